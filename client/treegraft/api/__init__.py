@@ -1,0 +1,1 @@
+"""The Python client's methods, one module for each service."""

@@ -1,0 +1,1 @@
+"""The commands of `treegraft`, one module for each."""

@@ -1,0 +1,1 @@
+"""The gateway: the gRPC API as HTTP and JSON."""

@@ -1,0 +1,1 @@
+"""The generator service: practice sentences within a vocabulary."""

@@ -1,0 +1,1 @@
+"""The inducer service: from trees to grammars and transfer patterns."""

@@ -1,0 +1,1 @@
+"""The parser service: from users' files to corpora and their views."""
