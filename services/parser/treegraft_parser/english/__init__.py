@@ -1,0 +1,1 @@
+"""From the annotation of spaCy's English models to Universal Dependencies and Penn trees."""

@@ -1,0 +1,136 @@
+"""Cutting a text into the clean passages that an engine reads, without losing its offsets."""
+
+import html
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import Literal, NamedTuple, TypeAlias
+
+Layout: TypeAlias = Literal["prose", "lines", "tokens"]
+"""Running text; a sentence a line; or a sentence a line with spaces between its tokens."""
+
+MAX_PASSAGE_CHARACTERS = 2000
+"""Parsers' time and memory grow faster than a sentence's length, so a longer one is split."""
+MAX_WORD_CHARACTERS = 100
+
+_ATTRIBUTES = r"(?:\s[^<>\n]{0,300})?/?>"
+_BLOCK_TAG = rf"</?(?:br|p|div|li|ul|ol|h[1-6]|tr|td|table|blockquote|html|body){_ATTRIBUTES}"
+_INLINE_TAG = rf"</?(?:b|i|u|a|em|strong|span|font|sub|sup|mark){_ATTRIBUTES}"
+_INVISIBLE = "[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u2060\ufeff]"
+MARKUP = re.compile(f"{_BLOCK_TAG}|{_INLINE_TAG}", re.IGNORECASE)
+_GAP = rf"\s|&nbsp;|{_BLOCK_TAG}|{_INLINE_TAG}|{_INVISIBLE}"
+_UNTIDY = re.compile(
+    rf"(?! [^\s<&\x00-\x1b\x7f\xad\u200b-\u200f\u2060\ufeff])(?P<gap>(?:{_GAP})++)"
+    r"|&(?:amp|lt|gt|quot|apos|[lr][sd]quo|[mn]dash|hellip|#3[49]|#82\d\d);",
+    re.IGNORECASE,
+)
+_LINE_END = re.compile(rf"\r\n|[\n\r\x0b\x0c\x85\u2028\u2029]|(?P<tag>{_BLOCK_TAG})", re.IGNORECASE)
+_SPACE = re.compile(r"\s|&nbsp;", re.IGNORECASE)
+_STRAIGHT_QUOTES = str.maketrans("‘’‚‛´`“”„‟", "''''''\"\"\"\"")
+_SENTENCE_END = re.compile(r"""[.!?。！？]["')\]]*(?= )""")
+_ENDS_SENTENCE = re.compile(r"""[.!?:。！？]["')\]]*$""")
+_LONG_WORD = re.compile(rf"(?<!\S)\S{{{MAX_WORD_CHARACTERS + 1}}}")
+_WRAPPED_WIDTHS = range(55, 101)
+
+
+class Origins(NamedTuple):
+    """Maps places in a tidied text to places in the original: from each cut on, add its shift."""
+
+    start_cuts: list[int]
+    end_cuts: list[int]
+    shifts: list[int]
+
+    def span(self, start: int, end: int) -> tuple[int, int]:
+        return (
+            start + self.shifts[bisect_right(self.start_cuts, start) - 1],
+            end + self.shifts[bisect_right(self.end_cuts, end) - 1],
+        )
+
+
+class Passage(NamedTuple):
+    """Words with single spaces between them. No sentence runs from one passage into the next."""
+
+    text: str
+    offset: int
+    origins: Origins
+    is_cut: bool
+    """Whether a limit, and not the writer, ended this passage in mid-sentence."""
+
+    def span(self, start: int, end: int) -> tuple[int, int]:
+        """Where ``self.text[start:end]`` lies in the original text."""
+        return self.origins.span(self.offset + start, self.offset + end)
+
+
+def split_passages(text: str, layout: Layout) -> list[Passage]:
+    """The paragraphs of prose, or the lines, with HTML tags read as the white space they make.
+
+    >>> [passage.text for passage in split_passages("I’m  <b>here</b>.<br/>Yes", "prose")]
+    ["I'm here.", 'Yes']
+    """
+    tidy, origins = _tidy(text, keep_quotes=layout == "tokens")
+    return [
+        Passage(tidy[start:end].replace("\n", " "), start, origins, is_cut)
+        for block_start, block_end in _blocks(tidy, layout)
+        for start, end, is_cut in _within_limits(tidy, block_start, block_end)
+    ]
+
+
+def _tidy(text: str, *, keep_quotes: bool) -> tuple[str, Origins]:
+    """Each gap becomes a space, a newline, a form feed (between paragraphs) or nothing."""
+    origins = Origins([0], [0], [0])
+
+    def replace(match: re.Match[str]) -> str:
+        found = match.group()
+        new = _gap(found) if match["gap"] else html.unescape(found.lower())
+        if len(new) != len(found):
+            shift = origins.shifts[-1] + len(found) - len(new)
+            origins.start_cuts.append(match.end() - shift)
+            origins.end_cuts.append(match.end() - shift + (not new))
+            origins.shifts.append(shift)
+        return new
+
+    tidy = _UNTIDY.sub(replace, text)
+    return tidy if keep_quotes else tidy.translate(_STRAIGHT_QUOTES), origins
+
+
+def _gap(gap: str) -> str:
+    breaks = [match["tag"] for match in _LINE_END.finditer(gap)]
+    if breaks:
+        return "\f" if len(breaks) > 1 or breaks[0] else "\n"
+    return " " if _SPACE.search(MARKUP.sub("", gap)) else ""
+
+
+def _blocks(tidy: str, layout: Layout) -> Iterator[tuple[int, int]]:
+    lines = list(re.finditer(r"[^\n\f ](?:[^\n\f]*[^\n\f ])?", tidy))
+    start = None
+    for line, following in zip(lines, [*lines[1:], None], strict=False):
+        start = line.start() if start is None else start
+        if layout == "prose" and following and tidy[line.end() : following.start()] == "\n":
+            if _runs_on(line.group(), following.group()):
+                continue
+        yield start, line.end()
+        start = None
+
+
+def _runs_on(line: str, following: str) -> bool:
+    """Whether a line was broken by the width of a page rather than by its writer."""
+    if _ENDS_SENTENCE.search(line[-6:]):
+        return False
+    return following[0].islower() or len(line) in _WRAPPED_WIDTHS
+
+
+def _within_limits(tidy: str, start: int, end: int) -> Iterator[tuple[int, int, bool]]:
+    while True:
+        limit = min(end, start + MAX_PASSAGE_CHARACTERS)
+        window = tidy[start : min(end, limit + 1)].replace("\n", " ")
+        if long_word := _LONG_WORD.search(window, 0, limit - start):
+            length, is_cut = long_word.end() - 1, True
+        elif limit == end:
+            yield start, end, False
+            return
+        elif stops := list(_SENTENCE_END.finditer(window)):
+            length, is_cut = stops[-1].end(), False
+        else:
+            length, is_cut = window.rindex(" "), True
+        yield start, start + length, is_cut
+        start += length + (window[length] == " ")
