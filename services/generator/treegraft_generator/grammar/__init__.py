@@ -1,0 +1,1 @@
+"""Contexts and outcomes: any generator of the thesis's chapter 4, and its exact constraints."""

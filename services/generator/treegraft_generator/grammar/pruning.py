@@ -1,0 +1,143 @@
+"""The exact distribution of a generator's sentences within a vocabulary (thesis §4.3)."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from treegraft_generator.grammar.rules import Rules
+from treegraft_shared.kernels import BoolArray, FloatArray, IntArray, kernel
+
+TOLERANCE = 1e-6  # the relative change at which a fixed point is reached: about float32's
+MAX_SWEEPS = 500
+
+
+class Distribution(NamedTuple):
+    """How often each rule and context is expected in one sentence that obeys the constraints.
+
+    ``flows`` is E(c)·P_V(o|c). It sums to ``expected`` both over a context's own rules and over
+    the rules that imply it, so the one array serves to generate down and up.
+    """
+
+    flows: FloatArray  # by rule
+    expected: FloatArray  # by context: E(c)
+    mass: float  # G(root): the chance that an unconstrained sentence obeys the constraints
+
+
+class _Live(NamedTuple):
+    """The rules that may still be used, with their words left out."""
+
+    numbers: IntArray
+    contexts: IntArray
+    weights: FloatArray
+    ends: IntArray  # where each rule's implied contexts end
+    implied: IntArray
+
+
+def prune(rules: Rules, allowed: BoolArray, weights: FloatArray | None = None) -> Distribution:
+    """The distribution that rejection sampling would give, keeping sentences of allowed symbols.
+
+    ``weights`` replaces the rules' own; a zero bans a rule.
+    """
+    weights = rules.weights if weights is None else weights
+    size = len(rules.first_rule) - 1
+    live = _within(rules, np.array(allowed), np.array(weights, np.float32))
+    good = _goodness(live, size)
+    flows = np.zeros(len(rules.weights), np.float32)
+    expected = _expect(_condition(live, good), size, flows)
+    return Distribution(flows, expected.astype(np.float32), float(good[-1]))
+
+
+def goodness(rules: Rules, allowed: BoolArray) -> FloatArray:
+    """For each context, the probability that all it generates is in the vocabulary."""
+    live = _within(rules, np.array(allowed), np.array(rules.weights))
+    return _goodness(live, len(rules.first_rule) - 1)
+
+
+@kernel
+def _within(rules: Rules, allowed: BoolArray, weights: FloatArray) -> _Live:
+    """The rules whose own words are allowed, and whose earlier contexts have such a rule."""
+    size = len(weights)
+    numbers, contexts = np.empty(size, np.int32), np.empty(size, np.int32)
+    kept_weights, ends = np.empty(size, np.float32), np.empty(size, np.int32)
+    implied = np.empty(len(rules.uses), np.int32)
+    alive = np.zeros(len(rules.first_rule), np.bool_)
+    kept = end = 0
+    for rule in range(size):
+        context, cursor, usable = rules.contexts[rule], end, weights[rule] > 0
+        for position in range(rules.first_item[rule], rules.first_item[rule + 1]):
+            item = rules.items[position]
+            if item < 0:
+                usable &= allowed[~item]
+            else:
+                usable &= alive[item] | (item >= context)
+                implied[cursor] = item
+                cursor += 1
+        if usable:
+            numbers[kept], contexts[kept] = rule, context
+            kept_weights[kept], ends[kept] = weights[rule], cursor
+            alive[context], end = True, cursor
+            kept += 1
+    return _Live(numbers[:kept], contexts[:kept], kept_weights[:kept], ends[:kept], implied[:end])
+
+
+@kernel
+def _goodness(live: _Live, size: int) -> FloatArray:
+    """The least fixed point of G(c) = Σ P(o|c) Π G(c'), where o implies each c' (eq. 4.3)."""
+    good = np.zeros(size)
+    for _ in range(MAX_SWEEPS):
+        settled, total, start = True, 0.0, 0
+        for rule in range(len(live.weights)):
+            product = np.float64(live.weights[rule])
+            for position in range(start, live.ends[rule]):
+                product *= good[live.implied[position]]
+            total += product
+            start = live.ends[rule]
+            context = live.contexts[rule]
+            if rule + 1 == len(live.weights) or live.contexts[rule + 1] != context:
+                settled &= total - good[context] <= TOLERANCE * total
+                good[context], total = total, 0.0
+        if settled:
+            break
+    return good
+
+
+@kernel
+def _condition(live: _Live, good: FloatArray) -> _Live:
+    """Set each weight to P_V(o|c) = P(o|c) Π G(c') / G(c) (eq. 4.2), in place."""
+    start = 0
+    for rule in range(len(live.weights)):
+        product = np.float64(live.weights[rule])
+        for position in range(start, live.ends[rule]):
+            product *= good[live.implied[position]]
+        start = live.ends[rule]
+        live.weights[rule] = product / good[live.contexts[rule]] if product > 0 else 0.0
+    return live
+
+
+@kernel
+def _expect(live: _Live, size: int, flows: FloatArray) -> FloatArray:
+    """E = Σ z₀ Mⁱ, with the mean matrix M of P_V (eq. 4.4). Fills in each rule's flow.
+
+    Each sweep passes on what has arrived at a context since the last one.
+    """
+    expected, arrived = np.zeros(size), np.zeros(size)
+    arrived[size - 1] = 1.0
+    for _ in range(MAX_SWEEPS):
+        settled, context, passing = True, -1, 0.0
+        for rule in range(len(live.weights) - 1, -1, -1):
+            if live.contexts[rule] != context:
+                context = live.contexts[rule]
+                passing = arrived[context]
+                if passing <= TOLERANCE * expected[context]:
+                    passing = 0.0
+                else:
+                    expected[context] += passing
+                    arrived[context], settled = 0.0, False
+            if passing > 0:
+                for position in range(live.ends[rule - 1] if rule else 0, live.ends[rule]):
+                    arrived[live.implied[position]] += passing * live.weights[rule]
+        if settled:
+            break
+    for rule in range(len(live.weights)):
+        flows[live.numbers[rule]] = expected[live.contexts[rule]] * live.weights[rule]
+    return expected
