@@ -1,0 +1,150 @@
+"""From tokens to printed text: spacing, capitals, a or an, contractions and names."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from treegraft_generator.inflection import indefinite_article
+from treegraft_generator.names import DEFAULT_NAMES, PRONOUN_OF, Names
+from treegraft_generator.tokens import Token, full_form, is_name, is_possessive_ending
+
+_CLOSING = frozenset(".,?!;:)%") | {"...", "-"}
+_SENTENCE_ENDS = frozenset(".?!")
+_BEFORE_NT = {"can": "ca", "will": "wo", "shall": "sha"}
+_TAKES_NT = frozenset(
+    "are is was were do does did have has had can could will would shall should must need".split()
+)
+_PERSONAL = frozenset({"I", "you", "we", "they"})
+_SINGULAR = frozenset({"he", "she", "it", "that", "there", "who"})
+_HOSTS = {
+    "'m": {"I"},
+    "'re": _PERSONAL - {"I"},
+    "'ve": _PERSONAL | {"should", "would", "could"},
+    "'ll": _PERSONAL | _SINGULAR,
+    "'d": _PERSONAL | {"he", "she"},
+    "'s": _SINGULAR | {"what", "where", "how", "here", "let"},
+}
+
+
+def render(tokens: Sequence[Token]) -> str:
+    return spans(tokens)[0]
+
+
+def spans(tokens: Sequence[Token]) -> tuple[str, list[tuple[int, int]]]:
+    """The printed sentence, and where each token starts and ends in it."""
+    text, places = "", []
+    capital, quoting, joined = True, False, True
+    for at in range(len(tokens)):
+        form = _printed(tokens, at)
+        closes = form in _CLOSING or (form == '"' and quoting)
+        clitic = form[0] == "'" or form == "n't" or (form == "not" and _is_cannot(tokens, at))
+        if not (joined or closes or clitic):
+            text += " "
+        if capital and form[0].isalnum():
+            form, capital = form[0].upper() + form[1:], False
+        places.append((len(text), len(text) + len(form)))
+        text += form
+        if form == '"':
+            quoting = not quoting
+            capital = quoting and (at == 0 or tokens[at - 1].form in ',:."')
+        capital |= form in _SENTENCE_ENDS
+        joined = form in ("(", "-", "$") or (form == '"' and quoting)
+    return text, places
+
+
+def _printed(tokens: Sequence[Token], at: int) -> str:
+    """A token's spelling beside its neighbours. A contraction that cannot stand is written out."""
+    token = tokens[at]
+    before = tokens[at - 1] if at else None
+    after = tokens[at + 1] if at + 1 < len(tokens) else None
+    if token.form == "a" and after:
+        return indefinite_article(next((t.form for t in tokens[at + 1 :] if t.form != '"'), "b"))
+    if is_possessive_ending(token):
+        return "'" if before and before.xpos.endswith("S") and before.form[-1] == "s" else "'s"
+    if token.form == "n't":
+        return "n't" if before and full_form(before) in _TAKES_NT else "not"
+    whole = full_form(token)
+    if after and after.form == "n't" and whole in _TAKES_NT:
+        return _BEFORE_NT.get(whole, whole)
+    # A stranded verb is stressed, and so cannot be contracted: "I know who he is."
+    stranded = after is None or after.upos in ("PUNCT", "CCONJ")
+    if before and before.form in _HOSTS.get(token.form, ()) and not stranded:
+        return token.form
+    return whole
+
+
+def _is_cannot(tokens: Sequence[Token], at: int) -> bool:
+    return at > 0 and tokens[at - 1].xpos == "MD" and full_form(tokens[at - 1]) == "can"
+
+
+def vary_names(
+    tokens: Sequence[Token], rng: np.random.Generator, names: Names = DEFAULT_NAMES
+) -> list[Token]:
+    """Give each person a name of the list that takes the same pronouns."""
+    varied = list(tokens)
+    unused = {pronoun: list(names.taking(pronoun)) for pronoun in Names._fields}
+    for at, token in enumerate(tokens):
+        if is_name(token):
+            pronoun = PRONOUN_OF[token.form]
+            choices = unused[pronoun] or list(names.taking(pronoun)) or [token.form]
+            name = choices.pop(rng.integers(len(choices)))
+            varied[at] = token._replace(form=name, lemma=name)
+    return varied
+
+
+_PRONOUNS = {
+    "he": frozenset({"he", "him", "his", "himself"}),
+    "she": frozenset({"she", "her", "hers", "herself"}),
+}
+
+
+def well_formed(tokens: Sequence[Token]) -> bool:
+    """Whether a sentence is free of the faults that a glance at the whole of it shows."""
+    words = [token.form for token in tokens]
+    if len(words) < 3 or words.count('"') % 2 or words.count("(") != words.count(")"):
+        return False
+    if words[-2 if words[-1] == '"' else -1] not in _SENTENCE_ENDS:
+        return False
+    content = Counter(t.lemma for t in tokens if t.upos in ("NOUN", "PROPN", "ADJ"))
+    if max(content.values(), default=0) > 1:
+        return False
+    return _pronouns_match(tokens)
+
+
+def _pronouns_match(tokens: Sequence[Token]) -> bool:
+    """After one person's name, *his* or *herself* of the other sex reads as a mistake."""
+    present: set[str] = set()
+    for token in tokens:
+        if is_name(token):
+            present.add(PRONOUN_OF[token.form])
+        for pronoun, cases in _PRONOUNS.items():
+            if token.form in cases:
+                refers_back = token.xpos == "PRP$" or token.form not in ("him", "her")
+                if refers_back and present and pronoun not in present:
+                    return False
+                present.add(pronoun)
+    return True
+
+
+class Variety:
+    """Admits a sentence only if it differs from each earlier one in more than a word.
+
+    Names, personal pronouns and contractions do not count as differences.
+    """
+
+    def __init__(self) -> None:
+        self._seen: set[tuple[str, ...]] = set()
+
+    def admit(self, tokens: Sequence[Token]) -> bool:
+        words = tuple(
+            "<person>" if is_name(t) or (t.xpos[:3] == "PRP" and t.lemma != "it") else t.lemma
+            for t in tokens
+            if t.upos != "PUNCT"
+        )
+        # Sentences one edit apart are equal once each has lost at most one word.
+        shorter = {words, *(words[:at] + words[at + 1 :] for at in range(len(words)))}
+        if not self._seen.isdisjoint(shorter):
+            return False
+        self._seen |= shorter
+        return True

@@ -1,0 +1,81 @@
+"""What the judge measures in a sentence.
+
+A word that was asked for is not the sentence's fault. So what is missing around it counts against
+the sentence only as far as the word is common enough for its absence to mean something.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from treegraft_generator.judge.network import Network, log_probabilities
+from treegraft_generator.judge.ngrams import ORDERS, Evidence, ngram_keys, pair_keys
+from treegraft_generator.judge.wordtable import Batch, WordTable
+
+HALF_TRUSTED_COUNT = 30
+
+EVIDENCE_FEATURES = (
+    "bias",
+    "attested",
+    "log_length",
+    "unseen_bigrams",
+    "unseen_trigrams",
+    "unseen_fourgrams",
+    "unseen_pairs",
+    "excused",
+)
+NETWORK_FEATURES = ("worst_fit", "misfit", "mean_fit", "worst_surprise", "mean_surprise")
+
+Matrix = NDArray[np.float64]
+
+
+def trust(table: WordTable, batch: Batch, given: Iterable[str]) -> Matrix:
+    """For each token, from 0 to 1: how much the lack of evidence about it is worth."""
+    requested = table.batch([" ".join(given)]).words[1:-1]
+    counts = np.where(table.is_unknown[batch.ids], 0, table.counts[batch.ids])
+    return np.where(np.isin(batch.words, requested), counts / (counts + HALF_TRUSTED_COUNT), 1.0)
+
+
+def evidence_features(
+    evidence: Sequence[Evidence], batch: Batch, trusted: Matrix, attested: NDArray[np.bool_]
+) -> Matrix:
+    """A row of EVIDENCE_FEATURES for each sentence."""
+    total = _totals(batch)
+    unseen, excused = [], np.zeros(len(batch.lengths))
+    for keys, positions in (*(ngram_keys(batch, order) for order in ORDERS), pair_keys(batch)):
+        seen = np.any([body.ngrams.holds(keys) for body in evidence], axis=0)
+        missing = positions[:, ~seen]
+        weights = trusted[missing].min(axis=0)
+        unseen.append(np.log1p(total(missing[0], weights)))
+        excused += total(missing[0], 1 - weights)
+    bias = np.ones(len(batch.lengths))
+    return np.column_stack([bias, attested, np.log(batch.lengths / 8), *unseen, np.log1p(excused)])
+
+
+def network_features(network: Network, table: WordTable, batch: Batch, trusted: Matrix) -> Matrix:
+    """A row of NETWORK_FEATURES for each sentence.
+
+    A word's *fit* is log P(word | context) - log P(word), which asks nothing of its frequency.
+    """
+    surprise = -log_probabilities(network, batch.ids, batch.lengths)
+    fit = -surprise - table.log_rates[batch.ids]
+    fit[batch.starts] = 0
+    fit = np.where(fit < 0, fit * np.minimum(trusted, np.roll(trusted, 1)), fit)
+    surprise = surprise * trusted
+    predicted = batch.lengths - 1
+    inner_fit = fit.copy()
+    inner_fit[batch.starts] = inner_fit[batch.starts + 1] = np.inf  # the first word has no context
+    return np.column_stack(
+        [
+            np.minimum(np.minimum.reduceat(inner_fit, batch.starts), 3),
+            np.add.reduceat(np.minimum(fit, 0), batch.starts),
+            np.add.reduceat(fit, batch.starts) / predicted - 3,
+            np.maximum.reduceat(surprise, batch.starts) / 2 - 3,
+            np.add.reduceat(surprise, batch.starts) / predicted - 3,
+        ]
+    )
+
+
+def _totals(batch: Batch) -> Callable[[NDArray[np.int64], Matrix], Matrix]:
+    return lambda at, values: np.bincount(batch.owners[at], values, len(batch.lengths))

@@ -1,0 +1,222 @@
+"""A word or phrase that sentences must include, in its own contexts or in borrowed ones."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from treegraft_generator.donors import choose_donors
+from treegraft_generator.entries import OBJECT, POSSESSIVE, REFLEXIVE, Entry, parse_entry
+from treegraft_generator.finish import render
+from treegraft_generator.inflection import inflect
+from treegraft_generator.judge import Judge
+from treegraft_generator.lexicon import Lexicon
+from treegraft_generator.names import PRONOUN_OF
+from treegraft_generator.terms import Term
+from treegraft_generator.thesaurus import Thesaurus
+from treegraft_generator.tokens import Token, is_name
+from treegraft_generator.wordclasses import OPEN_CLASSES, WORD_CLASSES
+from treegraft_shared.errors import InvalidArgument
+
+# The mean score that a borrowed sentence needs with each donor in the word's place.
+CONSENSUS_MARK = 0.5
+
+_OWN_FORMS = {
+    "I": ("my", "myself"),
+    "you": ("your", "yourself"),
+    "he": ("his", "himself"),
+    "she": ("her", "herself"),
+    "we": ("our", "ourselves"),
+    "they": ("their", "themselves"),
+}
+_SEPARABLE = frozenset("away back down in off on out over up".split())
+
+
+class Target:
+    """A requested term in its own contexts.
+
+    Attributes:
+        text: the term as it was typed.
+        seeds: for each of its words, the ids that may stand there. Empty if the model lacks one.
+        ids: all of those, to be allowed whatever the vocabulary.
+    """
+
+    def __init__(self, term: Term, judge: Judge, thesaurus: Thesaurus) -> None:
+        self.term, self.text = term, term.entry.text
+        self._judge, self._thesaurus = judge, thesaurus
+        steps = term.word_steps if term.is_known else []
+        self.seeds = [np.array(sorted(step.ids), np.int32) for step in steps]
+        self.ids = term.ids if term.is_known else []
+
+    @property
+    def given(self) -> list[str]:
+        """Its forms, which the judge must not hold against a sentence."""
+        return sorted({self.term.lexicon.tokens[number].form for number in self.ids})
+
+    @property
+    def upos(self) -> str:
+        """Its universal tag, or "" if that is not known."""
+        tags = [tag for name in self.term.classes for tag in WORD_CLASSES[name].tags]
+        return tags[0] if tags else ""
+
+    @cached_property
+    def borrowed(self) -> "Borrowed | None":
+        """The same term in similar words' contexts, for when its own are too few."""
+        lexicon, named = self.term.lexicon, self.term.entry.translation
+        if not named:
+            word_class, donors = choose_donors(self.term, self._judge, self._thesaurus)
+        else:
+            donor = Term(lexicon, Entry(named, (named,), self.term.entry.classes))
+            if not donor.is_known or donor.classes[0] not in OPEN_CLASSES:
+                raise InvalidArgument(
+                    f'"{self.term.headword}" cannot borrow the sentences of "{named}". Name a'
+                    " common noun, verb, adjective or adverb of the same kind.",
+                    reason="UNKNOWN_SIMILAR_WORD",
+                )
+            word_class, donors = donor.classes[0], [donor.headword]
+        donors = [donor for donor in donors if lexicon.find(donor, word_class)]
+        return Borrowed(self, word_class, donors) if donors else None
+
+    def positions(self, tokens: Sequence[Token]) -> set[int]:
+        """Where it stands in a sentence that has not been rewritten. Empty if nowhere."""
+        return self.term.positions(tokens)
+
+    def found_in(self, tokens: Sequence[Token]) -> bool:
+        return bool(self.positions(tokens))
+
+    def rewrite(self, tokens: Sequence[Token]) -> list[Token]:
+        """The sentence as it is printed. It has as many tokens as before."""
+        return list(tokens)
+
+    def suits(self, sentences: Sequence[Sequence[Token]]) -> NDArray[np.bool_]:
+        """Of sentences that passed the judge, those that will still be right once rewritten."""
+        return np.ones(len(sentences), bool)
+
+
+class Borrowed(Target):
+    """A term that takes the place of any of its `donors`."""
+
+    def __init__(self, own: Target, word_class: str, donors: list[str]) -> None:
+        super().__init__(own.term, own._judge, own._thesaurus)
+        self.donors, self._class = donors, word_class
+        lexicon = own.term.lexicon
+        self.ids = [
+            number
+            for donor in donors
+            for number in lexicon.find(donor, word_class)
+            if self._inflected(lexicon.tokens[number].xpos)
+        ]
+        self._tokens = {lexicon.tokens[number] for number in self.ids}
+        self.seeds = [np.array(self.ids, np.int32)]
+
+    @property
+    def upos(self) -> str:
+        return WORD_CLASSES[self._class].tags[0]
+
+    def positions(self, tokens: Sequence[Token]) -> set[int]:
+        places = [at for at, token in enumerate(tokens) if token in self._tokens]
+        return set(places) if len(places) == 1 and self._has_room(tokens, places[0]) else set()
+
+    def rewrite(self, tokens: Sequence[Token]) -> list[Token]:
+        rewritten = list(tokens)
+        for at in self.positions(tokens):
+            words = [step.word for step in self.term.steps]
+            words[self.term.head] = self._inflected(tokens[at].xpos) or ""
+            possessive, reflexive = _own_forms(tokens) or ("", "")
+            fillers = {POSSESSIVE: possessive, "your": possessive, "my": possessive}
+            fillers = fillers | {REFLEXIVE: reflexive} if self._class == "verb" else {}
+            form = Entry("", tuple(fillers.get(word, word) for word in words)).headword
+            rewritten[at] = tokens[at]._replace(form=form, lemma=self.term.headword)
+        return rewritten
+
+    def suits(self, sentences: Sequence[Sequence[Token]]) -> NDArray[np.bool_]:
+        """A sentence that fits every donor says nothing that is true of only one."""
+        texts = [
+            render([self._as(donor, t) if t in self._tokens else t for t in tokens])
+            for tokens in sentences
+            for donor in self.donors
+        ]
+        scores = self._judge.assess(texts, self.given).score.reshape(-1, len(self.donors))
+        return np.asarray(scores.mean(axis=1) >= CONSENSUS_MARK)
+
+    @staticmethod
+    def _as(donor: str, token: Token) -> Token:
+        return token._replace(form=inflect(donor, token.xpos) or donor)
+
+    def _inflected(self, xpos: str) -> str | None:
+        """The head word in a donor's form, if it has that form."""
+        term = self.term
+        word, given = term.steps[term.head].word, term.entry.forms
+        if not term.inflected or word[0].isupper():
+            return word if inflect(word, xpos) == word else None
+        if self._class == "noun" and word.endswith("s") and not word.endswith(("ss", "us", "is")):
+            return word if xpos == "NNS" else None  # jeans
+        if given and xpos in ("VBD", "VBN", "NNS"):
+            return given[-1] if xpos == "VBN" else next((f for f in given if f != word), word)
+        return inflect(word, xpos)
+
+    def _has_room(self, tokens: Sequence[Token], at: int) -> bool:
+        """Whether the term fits where a donor stands: not in a compound, and with its object."""
+        before, after = tokens[max(at - 1, 0)], tokens[min(at + 1, len(tokens) - 1)]
+        words = [step.word for step in self.term.steps]
+        if "-" in (before.form, after.form) or after.xpos == "RP":
+            return False
+        if self._class == "noun":
+            return after.upos != "NOUN" and (at == 0 or before.upos != "NOUN")
+        if self._class != "verb" or len(words) == 1:
+            return True
+        if not {POSSESSIVE, REFLEXIVE, "your", "my"}.isdisjoint(words) and not _own_forms(tokens):
+            return False
+        has_object = after.upos in ("DET", "PRON", "NOUN", "PROPN", "NUM", "ADJ")
+        if OBJECT not in words:
+            return not has_object and after.form not in ("with", "to") and tokens[at].xpos != "VBN"
+        # "turn off it" is wrong, and one token cannot print "turn it off".
+        last = self.term.word_steps[-1].word
+        inside = words.index(OBJECT) < len(words) - 1
+        if last in _SEPARABLE and len(words) == 3:
+            return has_object and after.xpos != "PRP"
+        return has_object and not inside
+
+
+def _own_forms(tokens: Sequence[Token]) -> tuple[str, str] | None:
+    """The possessive and reflexive of a sentence's subject, if that is its only person."""
+    people = [token for token in tokens if token.upos in ("PRON", "PROPN", "NOUN")]
+    if len(people) != 1:
+        return None
+    return _OWN_FORMS.get(PRONOUN_OF[people[0].form] if is_name(people[0]) else people[0].form)
+
+
+def resolve(
+    lexicon: Lexicon,
+    request: str | Entry,
+    judge: Judge,
+    thesaurus: Thesaurus | None = None,
+    *,
+    exact_forms: bool = False,
+) -> Target:
+    """What a request to include something means: *umbrella*, *look after sb*, *book (v)*.
+
+    *kayak=boat* names the word whose contexts to borrow. Of several spellings, the commonest in
+    the model is taken.
+    """
+    if isinstance(request, Entry):
+        entries, similar = [request], ""
+    else:
+        text, _, similar = request.partition("=")
+        entries = parse_entry(text)
+    if not entries:
+        raise InvalidArgument(f'"{request}" has no word to include.', reason="EMPTY_WORD")
+    if len({entry.text for entry in entries}) > 1:
+        raise InvalidArgument(
+            f'"{request}" is several words. Give each one by itself.', reason="SEVERAL_WORDS"
+        )
+    terms = [
+        Term(lexicon, entry._replace(translation=similar.strip()), inflected=not exact_forms)
+        for entry in entries
+    ]
+    term = max(terms, key=lambda term: term.count)
+    if not term.entry.classes and len(term.classes) > 1 and term.classes[0] in OPEN_CLASSES:
+        entry = term.entry._replace(classes=term.classes[:1])  # one sense: the commonest
+        term = Term(lexicon, entry, inflected=not exact_forms)
+    return Target(term, judge, thesaurus or Thesaurus())
