@@ -1,0 +1,7 @@
+"""The classifier service, from Python."""
+
+from treegraft.connection import Connection
+
+
+class ClassifierApi(Connection):
+    pass

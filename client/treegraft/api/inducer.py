@@ -1,0 +1,7 @@
+"""The inducer service, from Python."""
+
+from treegraft.connection import Connection
+
+
+class InducerApi(Connection):
+    pass

@@ -1,0 +1,7 @@
+"""Patterns, from Python."""
+
+from treegraft.connection import Connection
+
+
+class PatternApi(Connection):
+    pass

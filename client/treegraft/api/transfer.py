@@ -1,0 +1,7 @@
+"""Transfer hypotheses, from Python."""
+
+from treegraft.connection import Connection
+
+
+class TransferApi(Connection):
+    pass
