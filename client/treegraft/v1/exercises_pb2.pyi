@@ -9,7 +9,6 @@ from google.protobuf import field_mask_pb2 as _field_mask_pb2
 from google.protobuf import message as _message
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
-from treegraft.v1 import common_pb2 as _common_pb2
 from treegraft.v1 import generator_pb2 as _generator_pb2
 import builtins as _builtins
 import sys
@@ -332,7 +331,7 @@ class CreateWorksheetRequest(_message.Message):
         """Words and phrases, each of which gets items of its own. An element may be a pasted list."""
 
     @_builtins.property
-    def practise_files(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.FileChunk]:
+    def practise_files(self) -> _containers.RepeatedCompositeFieldContainer[_generator_pb2.WordListFile]:
         """Word lists to practise, each a whole file."""
 
     @_builtins.property
@@ -348,7 +347,7 @@ class CreateWorksheetRequest(_message.Message):
         """Real translations. With them, a translate item shows the L1 and asks for the English."""
 
     @_builtins.property
-    def pairs_file(self) -> _common_pb2.FileChunk:
+    def pairs_file(self) -> _generator_pb2.WordListFile:
         """The same as a table, with the columns "english", "translation" and, if needed, "l1"."""
 
     def __init__(
@@ -356,7 +355,7 @@ class CreateWorksheetRequest(_message.Message):
         *,
         sentences: _generator_pb2.GenerateSentencesRequest | None = ...,
         practise: _abc.Iterable[_builtins.str] | None = ...,
-        practise_files: _abc.Iterable[_common_pb2.FileChunk] | None = ...,
+        practise_files: _abc.Iterable[_generator_pb2.WordListFile] | None = ...,
         practise_units: _builtins.str = ...,
         l1s: _abc.Iterable[_builtins.str] | None = ...,
         kinds: _abc.Iterable[_builtins.str] | None = ...,
@@ -365,7 +364,7 @@ class CreateWorksheetRequest(_message.Message):
         title: _builtins.str = ...,
         name: _builtins.str = ...,
         pairs: _abc.Iterable[Global___TranslationPair] | None = ...,
-        pairs_file: _common_pb2.FileChunk | None = ...,
+        pairs_file: _generator_pb2.WordListFile | None = ...,
         request_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["pairs_file", b"pairs_file", "sentences", b"sentences"]  # noqa: Y015
@@ -841,14 +840,14 @@ class CreateSyllabusRequest(_message.Message):
     @_builtins.property
     def syllabus(self) -> Global___Syllabus: ...
     @_builtins.property
-    def files(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.FileChunk]:
+    def files(self) -> _containers.RepeatedCompositeFieldContainer[_generator_pb2.WordListFile]:
         """Whole files: one table with a "unit" column, or a word list for each unit."""
 
     def __init__(
         self,
         *,
         syllabus: Global___Syllabus | None = ...,
-        files: _abc.Iterable[_common_pb2.FileChunk] | None = ...,
+        files: _abc.Iterable[_generator_pb2.WordListFile] | None = ...,
         request_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["syllabus", b"syllabus"]  # noqa: Y015
@@ -945,7 +944,7 @@ class UpdateSyllabusRequest(_message.Message):
         """
 
     @_builtins.property
-    def files(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.FileChunk]:
+    def files(self) -> _containers.RepeatedCompositeFieldContainer[_generator_pb2.WordListFile]:
         """More units, as when creating a syllabus."""
 
     def __init__(
@@ -955,7 +954,7 @@ class UpdateSyllabusRequest(_message.Message):
         etag: _builtins.str = ...,
         add: Global___Syllabus | None = ...,
         remove: Global___Syllabus | None = ...,
-        files: _abc.Iterable[_common_pb2.FileChunk] | None = ...,
+        files: _abc.Iterable[_generator_pb2.WordListFile] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["add", b"add", "remove", b"remove"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...

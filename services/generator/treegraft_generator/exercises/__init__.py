@@ -1,0 +1,1 @@
+"""Exercises, worksheets and syllabuses. See docs/worksheets.md."""
