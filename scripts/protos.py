@@ -4,14 +4,17 @@ python scripts/protos.py [--check BUF]
 """
 
 import argparse
+import json
 import shutil
 import subprocess
 import sys
 import sysconfig
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 from google.longrunning import operations_proto_pb2
+from google.protobuf import descriptor_pb2
 
 ROOT = Path(__file__).resolve().parent.parent
 STUBS = Path("treegraft", "v1")
@@ -38,6 +41,23 @@ def compile_protos(output: Path) -> None:
         if "\nservice " not in proto.read_text():
             for unused in (output / STUBS).glob(f"{proto.stem}_pb2_grpc.*"):
                 unused.unlink()
+    image = descriptor_pb2.FileDescriptorSet.FromString((output / "image.binpb").read_bytes())
+    text = json.dumps(dict(sorted(comments(image))), indent=1, ensure_ascii=False)
+    (output / STUBS / "comments.json").write_text(text + "\n", encoding="utf-8")
+
+
+def comments(image: descriptor_pb2.FileDescriptorSet) -> Iterator[tuple[str, str]]:
+    """Each commented definition's full name and comment, which the stubs lack and OpenAPI shows."""
+    for file in image.file:
+        for location in file.source_code_info.location if file.package == "treegraft.v1" else ():
+            # 4, 5 and 6 are a file's messages, enums and services.
+            defined = location.leading_comments and location.path[0] in (4, 5, 6)
+            if defined and len(location.path) % 2 == 0:
+                part, names = file, [file.package]
+                for number, index in zip(location.path[::2], location.path[1::2], strict=True):
+                    part = getattr(part, part.DESCRIPTOR.fields_by_number[number].name)[index]
+                    names.append(part.name)
+                yield ".".join(names), " ".join(location.leading_comments.split())
 
 
 def changed_stubs(output: Path) -> list[Path]:

@@ -3,6 +3,7 @@
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
+from treegraft_shared.cluster import JobRunner
 from treegraft_shared.errors import InvalidArgument
 from treegraft_shared.methods import host_of
 from treegraft_shared.node import Node
@@ -55,6 +56,10 @@ def server(settings: Settings, part: str, port: int, http_port: int | None) -> "
         own = dict.fromkeys(["server", *(f"{host_of(service)}_server" for service in hosted)], "")
         settings = settings.model_copy(update=own)
     node = _node(settings, _runner(settings, tied=False), own_store=bool(hosted))
+    if not hosted and not node.addresses:
+        raise InvalidArgument(
+            "The gateway needs the services' address. Give --server, or run `treegraft serve all`."
+        )
     if http_port is None:
         return Server(node, hosted, port, None)
     api = part in ("all", "gateway")
@@ -62,7 +67,7 @@ def server(settings: Settings, part: str, port: int, http_port: int | None) -> "
 
 
 def _runner(settings: Settings, *, tied: bool) -> Runner:
-    return ProcessRunner(tied=tied)
+    return JobRunner(settings) if settings.job_template else ProcessRunner(tied=tied)
 
 
 def _node(settings: Settings, runner: Runner, *, own_store: bool) -> Node:

@@ -239,11 +239,13 @@ class Draft:
         inputs: Sequence[Artifact | str] = (),
         new: bool = False,
         replaces: str = "",
+        instead_of: str = "",
     ) -> Artifact:
         """Write the manifest, and point the name to this version.
 
         With `new` the name must not exist yet, and with `replaces` it must still point to that
         version. A writer that has published to this name before gets that version back.
+        With `instead_of`, this version takes that one's place in the name's history.
         """
         store, writer = self._catalogue.store, self._catalogue.writer
         manifest = {
@@ -267,6 +269,15 @@ class Draft:
         def point(entry: Data | None) -> Data:
             nonlocal published
             versions = entry["versions"] if entry else {}
+            if instead_of:
+                if not entry or instead_of not in versions:
+                    raise Aborted(f"{self.name} was changed meanwhile. Try again.", "CONFLICT")
+                swap = {instead_of: self.version}
+                current = swap.get(entry["current"], entry["current"])
+                return {
+                    "current": current,
+                    "versions": {swap.get(v, v): versions[v] for v in versions},
+                }
             earlier = [v for v, maker in versions.items() if writer and maker == writer]
             if entry and earlier:
                 published = earlier[0]

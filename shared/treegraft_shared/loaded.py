@@ -12,9 +12,8 @@ from treegraft_shared.artifacts import Artifact
 Value = TypeVar("Value")
 
 _LOOKUPS = Counter("treegraft_cache_lookups", "Lookups in memory caches.", ["cache", "result"])
-_MODELS = Gauge(
-    "treegraft_model_loaded", "The versions in memory.", ["project", "kind", "name", "version"]
-)
+# Metrics are open to every caller, so they give no project's names.
+_MODELS = Gauge("treegraft_model_loaded", "The versions in memory.", ["kind", "version"])
 
 
 class Cache(Generic[Value]):
@@ -65,11 +64,11 @@ class Models(Cache[Value]):
 
     def of(self, artifact: Artifact) -> Value:
         project = artifact.store.project if artifact.store else ""
-        key = (project, artifact.kind, artifact.name, artifact.version)
+        key = (project, artifact.name, artifact.kind, artifact.version)
         value = self.get(key, lambda: self._load(artifact))
-        _MODELS.labels(*key).set(1)
+        _MODELS.labels(*key[2:]).set(1)
         return value
 
     def _evicted(self, key: Hashable) -> None:
         assert isinstance(key, tuple)
-        _MODELS.remove(*key)
+        _MODELS.remove(*key[2:])

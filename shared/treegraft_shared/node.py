@@ -11,6 +11,7 @@ from treegraft_shared.errors import Unimplemented
 from treegraft_shared.methods import Method
 from treegraft_shared.operations import Runner
 from treegraft_shared.settings import Settings
+from treegraft_shared.store import DEFAULT_PROJECT
 
 PROJECT_HEADER = "x-treegraft-project"
 TRACE_HEADER = "x-request-id"
@@ -33,6 +34,8 @@ class Node:
         self.settings = settings
         self.addresses = addresses
         self.runner = runner
+        # Whether callers' keys choose the project. Otherwise this node's own key does.
+        self.has_tenants = False
         self._load = load
         self._servicers: dict[str, Any] = {}
         self._remotes: dict[str, Any] = {}
@@ -50,7 +53,9 @@ class Node:
     def send(self, method: Method, request: Any, call: Call) -> Any:
         """The response, or an iterator of them."""
         if address := self.addresses.get(method.service):
-            metadata = [(PROJECT_HEADER, call.project), (TRACE_HEADER, call.trace_id)]
+            metadata = [(TRACE_HEADER, call.trace_id)]
+            if self.has_tenants or call.project != DEFAULT_PROJECT:
+                metadata.append((PROJECT_HEADER, call.project))
             remote = self._remote(address)
             return remote.send(method, request, call.remaining(), metadata, call.on_cancel)
         call.service, call.method = method.service, method.name

@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import Field, PositiveInt, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
@@ -49,8 +49,9 @@ class Settings(BaseSettings):
     workers: PositiveInt = Field(default_factory=lambda: os.cpu_count() or 1)
     max_operations: PositiveInt = 64
     lease_seconds: float = Field(default=30, gt=0)
-    runner: Literal["process", "kubernetes"] = "process"
-    job_template: Path | None = None
+    # NAMESPACE/NAME of the suspended CronJob that workers' Jobs are copied from.
+    job_template: str = Field(default="", pattern="^([a-z0-9-]+/[a-z0-9.-]+)?$")
+    job_start_seconds: float = Field(default=600, gt=0)
 
     def address(self, service: str) -> str:
         """Where a service is, or "" for this process."""

@@ -155,5 +155,7 @@ class _Worker:
 
 def _end_group(leader: int) -> None:
     """Kill the process group that a worker leads, so that its own children do not outlive it."""
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(leader, signal.SIGKILL)
+    # A container's first process takes the others with it, and group 1 would mean every process.
+    if leader > 1:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(leader, signal.SIGKILL)
