@@ -23,12 +23,38 @@ _SLOT_WORDS = (
 _BULLET = re.compile(r"^(?:[-–—*•·▪◦●☐□✓]+\s*|\(?\d+[.)]\s+)")
 _PRONUNCIATION = re.compile(r"(?<!\S)/[^/\s][^/]*/(?!\S)")
 _NOTE = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]")
-_TRAILING_LABEL = re.compile(r"\s+((?:(?:n|v|adj|adv|prep|pron|conj|det|phr)\b\.?[\s,/]*)+)$")
+_LABELS = "n|v|adj|adv|prep|pron|conj|det|phr|noun|(?<!phrasal )verb|adjective|adverb"
+_TRAILING_LABEL = re.compile(rf"\s+((?:(?:{_LABELS})\b\.?[\s,/]*)+)$")
 _DASH = re.compile(r"\s+-+\s+|\s*(?:[–—=→]|->|:(?!\d))\s*")
-_PARTICLES = frozenset("about at away back down for from in of off on out over to up with".split())
+_OPPOSITES = re.compile(r"\s*(?:≠|↔|<-*>|><)\s*")
+# A translation in another script needs no dash before it.
+_OTHER_SCRIPT = re.compile(r"(?<=[a-z)\].])\s*(?=[\u0370-\u1dff\u2e80-\ud7ff])", re.IGNORECASE)
+_COMPLEMENT = re.compile(r"\s*\+.*$|\s+(?:doing|(?<=to )do) (?:sth|smth|something)\.?$")
+_PARTICLES = frozenset(
+    [
+        "about",
+        "at",
+        "away",
+        "back",
+        "down",
+        "for",
+        "from",
+        "in",
+        "of",
+        "off",
+        "on",
+        "out",
+        "over",
+        "to",
+        "up",
+        "with",
+    ]
+)
 # After these, "to" and "a" belong to the phrase: to the left, a lot.
-_NOT_VERBS = frozenset("a an the my your his her our their this that".split())
-_NOT_NOUNS = frozenset("bit couple few little long lot most other same".split())
+_NOT_VERBS = frozenset(
+    ["a", "an", "the", "my", "your", "his", "her", "our", "their", "this", "that"]
+)
+_NOT_NOUNS = frozenset(["bit", "couple", "few", "little", "long", "lot", "most", "other", "same"])
 
 
 class Entry(NamedTuple):
@@ -62,6 +88,7 @@ def parse_entry(text: str) -> list[Entry]:
         )
     text = " ".join(unicodedata.normalize("NFKC", text).split())
     line = _PRONUNCIATION.sub("", _BULLET.sub("", re.sub("[‘’`´]", "'", text)))
+    line = _OTHER_SCRIPT.sub(" = ", _OPPOSITES.sub(", ", line), count=1)
     head, *rest = (part.strip() for part in split_outside_brackets(line, _DASH))
     labels = [part for part in rest if read_classes(part)]
     rest = [part for part in rest if part and part not in labels]
@@ -119,6 +146,7 @@ def _item(item: str, classes: tuple[str, ...]) -> list[Entry]:
     text = re.sub(r"^\((to|an?|the|be)\)\s*", r"\1 ", item, flags=re.IGNORECASE)
     if label := _TRAILING_LABEL.search(text):
         classes, text = classes + read_classes(label[1]), text[: label.start()]
+    text = _COMPLEMENT.sub(" sth", text)
     spellings, notes = [_NOTE.sub("", text)], []
     for note in _NOTE.finditer(text):
         inside = note[1].strip()
@@ -137,7 +165,10 @@ def _item(item: str, classes: tuple[str, ...]) -> list[Entry]:
         for alternative in _alternatives(spelling)
         if (entry := _entry(item, alternative, classes))
     ]
-    if len(entries) > 2 and (paradigm := _as_paradigm(entries[0], [e.headword for e in entries])):
+    # A paradigm with no proper dashes: go/went/gone, go-went-gone, go went gone.
+    words = [word for entry in entries for word in entry.words if word != "-"]
+    first = Entry(item, tuple(words[:1]), classes)
+    if len(words) > 2 and (paradigm := _as_paradigm(first, words[1:])):
         return [paradigm]
     return [_as_paradigm(entry, notes) or entry for entry in entries]
 
@@ -168,6 +199,7 @@ def _entry(text: str, pieces: list[str], classes: tuple[str, ...]) -> Entry | No
     first, second = (word.lower() for word in [*words, ""][:2])
     if first == "to" and second and second not in _NOT_VERBS and second not in SLOTS:
         return Entry(text, tuple(words[1:]), classes or ("verb",))
-    if first in ("a", "an", "the") and second and second not in _NOT_NOUNS and len(pieces) < 4:
+    is_noun = second and second not in _NOT_NOUNS and len(pieces) < 4 and words[-1] != "of"
+    if first in ("a", "an", "the") and is_noun:
         return Entry(text, tuple(words[1:]), classes or ("noun",))
     return Entry(text, tuple(words), classes)

@@ -13,7 +13,26 @@ _CLOSING = frozenset(".,?!;:)%") | {"...", "-"}
 _SENTENCE_ENDS = frozenset(".?!")
 _BEFORE_NT = {"can": "ca", "will": "wo", "shall": "sha"}
 _TAKES_NT = frozenset(
-    "are is was were do does did have has had can could will would shall should must need".split()
+    [
+        "are",
+        "is",
+        "was",
+        "were",
+        "do",
+        "does",
+        "did",
+        "have",
+        "has",
+        "had",
+        "can",
+        "could",
+        "will",
+        "would",
+        "shall",
+        "should",
+        "must",
+        "need",
+    ]
 )
 _PERSONAL = frozenset({"I", "you", "we", "they"})
 _SINGULAR = frozenset({"he", "she", "it", "that", "there", "who"})

@@ -72,7 +72,7 @@ def indefinite_article(word: str) -> str:
         vowel = re.match(r"8|1[18](?:\d\d)?(?!\d)", first) is not None
     elif re.fullmatch(r"[A-Za-z]|[A-Z][A-Z\d.]{1,2}|[^AEIOUa-z]+", first):
         vowel = lower[0] in "aefhilmnorsx"  # read letter by letter
-    elif lower.startswith(_listed("consonant_sounds")):
+    elif first.lower() == "one" or lower.startswith(_listed("consonant_sounds")):
         vowel = False
     else:
         vowel = lower.startswith((*"aeiouéè", *_listed("vowel_sounds")))
@@ -81,7 +81,7 @@ def indefinite_article(word: str) -> str:
 
 def _syllables(word: str) -> int:
     sounded = re.sub(r"(?<![^aeiou]l)e$", "", word)
-    return len(re.findall(r"[aeiouy]+", sounded)) or 1
+    return len(re.findall(r"[aeiou]+|(?<=[^aeiou])y(?![aeiou])", sounded)) or 1
 
 
 def _stems(word: str) -> tuple[str, ...]:

@@ -8,6 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
+from treegraft_generator.datafiles import table
 from treegraft_generator.inflection import forms
 from treegraft_generator.levels import UNGRADED, GradedWord, read_levels
 from treegraft_generator.tokens import Token, full_form, is_name, is_possessive_ending, normalise
@@ -71,6 +72,24 @@ class Lexicon:
     @cached_property
     def ids(self) -> dict[Token, int]:
         return {token: number for number, token in enumerate(self.tokens)}
+
+    @cached_property
+    def compounds(self) -> frozenset[tuple[str, ...]]:
+        """The words of each noun that the graded list has as a phrase: *ice cream*."""
+        nouns = (row.headword for row in self.phrases if row.word_class == "noun")
+        return frozenset(tuple(noun.split()) for noun in nouns)
+
+    @cached_property
+    def strangers(self) -> list[int]:
+        """Proper nouns that may be people: all but first names, places, peoples and dates."""
+        known = frozenset(table("names")["proper"]["nouns"].split())
+        return [
+            number
+            for number, token in enumerate(self.tokens)
+            if (token.upos == "PROPN" or (token.upos == "NOUN" and token.form.istitle()))
+            and self.levels[number] == UNGRADED
+            and not (token.form in known or is_name(token))
+        ]
 
     @cached_property
     def unlexical(self) -> list[int]:

@@ -8,8 +8,8 @@ from treegraft_shared.errors import InvalidArgument
 
 PRONOUN_OF: dict[str, str] = {
     name: pronoun
-    for group in table("names").values()
-    for pronoun, names in group.items()
+    for group in ("printed", "known")
+    for pronoun, names in table("names")[group].items()
     for name in names.split()
 }
 

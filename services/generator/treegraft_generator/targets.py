@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,7 +31,8 @@ _OWN_FORMS = {
     "we": ("our", "ourselves"),
     "they": ("their", "themselves"),
 }
-_SEPARABLE = frozenset("away back down in off on out over up".split())
+_LITERAL_WITH_PARTICLE = frozenset(["sit", "stand", "lie", "wake", "grow", "hurry", "pick"])
+_SEPARABLE = frozenset(["away", "back", "down", "in", "off", "on", "out", "over", "up"])
 
 
 class Target:
@@ -38,12 +40,13 @@ class Target:
 
     Attributes:
         text: the term as it was typed.
+        similar: the word whose contexts the teacher wants it to borrow, if any.
         seeds: for each of its words, the ids that may stand there. Empty if the model lacks one.
         ids: all of those, to be allowed whatever the vocabulary.
     """
 
-    def __init__(self, term: Term, judge: Judge, thesaurus: Thesaurus) -> None:
-        self.term, self.text = term, term.entry.text
+    def __init__(self, term: Term, judge: Judge, thesaurus: Thesaurus, similar: str = "") -> None:
+        self.term, self.text, self.similar = term, term.entry.text, similar
         self._judge, self._thesaurus = judge, thesaurus
         steps = term.word_steps if term.is_known else []
         self.seeds = [np.array(sorted(step.ids), np.int32) for step in steps]
@@ -63,7 +66,7 @@ class Target:
     @cached_property
     def borrowed(self) -> "Borrowed | None":
         """The same term in similar words' contexts, for when its own are too few."""
-        lexicon, named = self.term.lexicon, self.term.entry.translation
+        lexicon, named = self.term.lexicon, self.similar
         if not named:
             word_class, donors = choose_donors(self.term, self._judge, self._thesaurus)
         else:
@@ -80,7 +83,10 @@ class Target:
 
     def positions(self, tokens: Sequence[Token]) -> set[int]:
         """Where it stands in a sentence that has not been rewritten. Empty if nowhere."""
-        return self.term.positions(tokens)
+        places = self.term.positions(tokens)
+        if self.term.is_phrase:
+            return places
+        return {at for at in places if not _in_larger_unit(self.term.lexicon, tokens, at)}
 
     def found_in(self, tokens: Sequence[Token]) -> bool:
         return bool(self.positions(tokens))
@@ -179,6 +185,19 @@ class Borrowed(Target):
         return has_object and not inside
 
 
+def _in_larger_unit(lexicon: Lexicon, tokens: Sequence[Token], at: int) -> bool:
+    """Whether a word has lost its everyday sense to a phrase: *give* up, hot *dog*, *ice* cream."""
+    token, following = tokens[at], tokens[at + 1 : at + 3]
+    if token.upos == "VERB":
+        # These verbs hardly occur without their particle, which leaves their sense as it is.
+        literal = token.lemma in _LITERAL_WITH_PARTICLE
+        return not literal and any(later.xpos == "RP" for later in following)
+    if token.upos not in ("NOUN", "ADJ"):
+        return False
+    words = [other.lemma for other in tokens[max(at - 1, 0) : at + 2]]
+    return "-" in words or any(pair in lexicon.compounds for pair in pairwise(words))
+
+
 def _own_forms(tokens: Sequence[Token]) -> tuple[str, str] | None:
     """The possessive and reflexive of a sentence's subject, if that is its only person."""
     people = [token for token in tokens if token.upos in ("PRON", "PROPN", "NOUN")]
@@ -211,12 +230,9 @@ def resolve(
         raise InvalidArgument(
             f'"{request}" is several words. Give each one by itself.', reason="SEVERAL_WORDS"
         )
-    terms = [
-        Term(lexicon, entry._replace(translation=similar.strip()), inflected=not exact_forms)
-        for entry in entries
-    ]
+    terms = [Term(lexicon, entry, inflected=not exact_forms) for entry in entries]
     term = max(terms, key=lambda term: term.count)
     if not term.entry.classes and len(term.classes) > 1 and term.classes[0] in OPEN_CLASSES:
         entry = term.entry._replace(classes=term.classes[:1])  # one sense: the commonest
         term = Term(lexicon, entry, inflected=not exact_forms)
-    return Target(term, judge, thesaurus or Thesaurus())
+    return Target(term, judge, thesaurus or Thesaurus(), similar.strip())

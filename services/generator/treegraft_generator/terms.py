@@ -10,7 +10,7 @@ from treegraft_generator.tokens import Token, full_form, is_possessive_ending
 from treegraft_generator.wordclasses import OPEN_CLASSES, WORD_CLASSES
 from treegraft_shared.function_words import FUNCTION_WORDS
 
-_POSSESSIVES = frozenset("my your his her its our their".split())
+_POSSESSIVES = frozenset(["my", "your", "his", "her", "its", "our", "their"])
 _NOUN_PHRASE_TAGS = frozenset({"DET", "PRON", "NOUN", "PROPN", "ADJ", "NUM"})
 _LONGEST_GAP = 3
 

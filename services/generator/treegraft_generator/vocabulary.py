@@ -20,7 +20,9 @@ _FUNCTION_WORDS = ("the", "a", "is", "I", "you", "to")
 
 
 class Vocabulary:
-    """What may be printed. With neither a level nor entries, every word may be.
+    """What may be printed.
+
+    With neither a level nor entries, that is every word but the proper nouns that may be people.
 
     Attributes:
         allowed: for each token of the lexicon, whether a sentence may hold it. The words of a
@@ -47,6 +49,7 @@ class Vocabulary:
         terms = [term for term in listed if term.is_known]
 
         self._alone = np.full(len(lexicon), not level and not entries)
+        self._alone[lexicon.strangers] = False
         if level:
             terms += self._add_level(level)
         self._alone[[n for term in terms if not term.is_phrase for n in term.ids]] = True

@@ -46,20 +46,24 @@ def read_word_list(data: bytes, name: str, knows: Knows | None = None) -> list[E
         )
     is_table = _TABLE_NAMES.search(name) or data.startswith(b"PK\x03\x04")
     lines = [] if is_table else [line.strip() for line in decode(data, name).splitlines()]
-    if is_table or any("\t" in line for line in lines):
-        rows = read_rows(data, name)
+    # A table may also be saved or pasted as text.
+    titles = (re.split("[,;|]", line) for line in lines[:_HEADER_WITHIN])
+    has_header = any(len(row) > 1 and len(_header(row) or ()) > 1 for row in titles)
+    if is_table or has_header or any("\t" in line for line in lines):
+        sheets = {name: read_rows(data, name)}
     else:
-        rows = [[line] for line in lines if line]
-        # A table saved or pasted as text.
-        if any(_header(re.split("[,;|]", line)) and re.search("[,;|]", line) for line in lines[:3]):
-            rows = read_rows(data, name)
-    if sum(len(row) > 0 for row in rows) > MAX_ENTRIES:
+        sheets = {name: [[line] for line in lines if line]}
+    if sum(map(len, sheets.values())) > MAX_ENTRIES:
         raise InvalidArgument(
             f"{name} has more than {MAX_ENTRIES:,} rows, the limit for a word list.",
             reason="WORD_LIST_TOO_LARGE",
         )
     try:
-        entries = list(_entries(rows, knows))
+        entries = [
+            entry
+            for title, rows in sheets.items()
+            for entry in _entries(rows, knows, _sheet_unit(title.removeprefix(name)))
+        ]
     except InvalidArgument as error:
         raise InvalidArgument(f"{name}: {error.message}", error.reason) from error
     if not entries:
@@ -69,7 +73,12 @@ def read_word_list(data: bytes, name: str, knows: Knows | None = None) -> list[E
     return entries
 
 
-def _entries(rows: list[list[str]], knows: Knows | None) -> Iterable[Entry]:
+def _sheet_unit(title: str) -> str:
+    match = _UNIT.fullmatch(title.removeprefix(", sheet "))
+    return match[1] if match else ""
+
+
+def _entries(rows: list[list[str]], knows: Knows | None, unit: str) -> Iterable[Entry]:
     width = max(map(len, rows), default=0)
     rows = [row + [""] * (width - len(row)) for row in rows if not row[0].startswith("#")]
     for number, row in enumerate(rows[:_HEADER_WITHIN]):
@@ -78,7 +87,6 @@ def _entries(rows: list[list[str]], knows: Knows | None) -> Iterable[Entry]:
             break
     else:
         columns = _guess_columns(rows, knows)
-    unit = ""
     section: tuple[str, ...] = ()
     units_above: dict[int, str] = {}  # where each unit has a column of its own
     for row in rows:

@@ -13,6 +13,7 @@ from treegraft_generator.judge.ngrams import Evidence
 from treegraft_generator.judge.storage import read_weights
 from treegraft_generator.judge.verdicts import Judge, logistic
 from treegraft_generator.judge.wordtable import WordTable
+from treegraft_shared.checkpoints import Checkpoints
 from treegraft_shared.errors import FailedPrecondition, InvalidArgument
 
 # The precision of the Gaussian prior on each weight: a few dozen verdicts move a judge a little.
@@ -32,10 +33,11 @@ def train_judge(
     *,
     seed: int = 0,
     feedback: Sequence[Labelled] = (),
-    epochs: int = 5,
+    epochs: int = 7,
     width: int = 192,
-    hidden: int = 384,
+    hidden: int = 512,
     progress: Callable[[int, int], None] | None = None,
+    checkpoints: Checkpoints | None = None,
 ) -> Judge:
     """A judge for a body of sentences. `progress` gets the steps done, and their total."""
     if not texts:
@@ -57,6 +59,7 @@ def train_judge(
         epochs=epochs,
         seed=seed,
         progress=progress or (lambda done, total: None),
+        checkpoints=checkpoints,
     )
     judge = Judge(table, network, (Evidence.of(table, texts),), *read_weights(data_table("judge")))
     return refit(judge, feedback)
