@@ -44,6 +44,11 @@ class Fragments:
         """Each fragment's top symbol, as an index into ``productions.symbols``."""
         return self.productions.roots[self.steps[self.starts[:-1]]]
 
+    @property
+    def sizes(self) -> Int32Array:
+        """How many productions each fragment has."""
+        return np.add.reduceat(self.steps != SITE, self.starts[:-1], dtype=np.int32)
+
     @classmethod
     def from_treebank(cls, treebank: Treebank) -> Fragments:
         productions, skeleton = Productions.of(treebank)
