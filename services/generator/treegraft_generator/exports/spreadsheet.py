@@ -1,0 +1,52 @@
+"""CSV, with a row for each question."""
+
+import csv
+import io
+
+from treegraft_generator.exports import answers
+from treegraft_generator.exports.quiz import Notes, Question, Quiz, Sheet
+
+_FORMULA_STARTS = tuple("=+-@＝＋－＠")
+
+
+def write(quiz: Quiz, notes: Notes) -> bytes:
+    questions = [(sheet, question) for sheet in quiz.sheets for question in sheet.questions]
+    width = max(len(question.options) for _, question in questions)
+    rows = [_row(sheet, question, width) for sheet, question in questions]
+    file = io.StringIO()
+    writer = csv.writer(file, quoting=csv.QUOTE_ALL)
+    writer.writerow(rows[0])
+    for (_, question), row in zip(questions, rows, strict=True):
+        cells = [_as_text(cell) for cell in row.values()]
+        if cells != list(row.values()):
+            notes.add(question, "an apostrophe was put before text that would run as a formula.")
+        writer.writerow(cells)
+    # Excel reads UTF-8 only after a byte order mark.
+    return file.getvalue().encode("utf-8-sig")
+
+
+def _row(sheet: Sheet, question: Question, width: int) -> dict[str, str]:
+    first, *others = answers.distinct_answers(question) or [""]
+    row = {
+        "sheet": sheet.label,
+        "number": str(question.number),
+        "id": question.item_id,
+        "kind": question.kind,
+        "word": question.word,
+        "instruction": question.instruction,
+        "question": question.prompt,
+        "hint": question.hint,
+        "answer": first,
+        "other_answers": "\n".join(others),
+        "sentence": question.sentence,
+        "feedback": question.feedback,
+        "pattern": question.pattern,
+    }
+    options = [(option.text, option.feedback) for option in question.options]
+    for number, (text, feedback) in enumerate(options + [("", "")] * (width - len(options)), 1):
+        row |= {f"choice_{number}": text, f"choice_{number}_feedback": feedback}
+    return row
+
+
+def _as_text(cell: str) -> str:
+    return f"'{cell}" if cell.lstrip().startswith(_FORMULA_STARTS) else cell
