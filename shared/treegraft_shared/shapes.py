@@ -43,6 +43,7 @@ MAX_BRACKETS = 200
 
 _TOKEN = re.compile(r"[()]|[^\s()]+")
 _TEST = re.compile(r"([A-Za-z]+)(!?=)(.+)")
+_STEPS = {"previous": -1, "next": 1}
 _SPELLINGS = {"-lrb-": "(", "-rrb-": ")"}
 
 
@@ -137,7 +138,7 @@ class Occurrence:
 
     head: int
     words: list[int] = field(default_factory=list)
-    """One word for each word of the shape."""
+    """One word for each word of the shape, and the neighbours that it asks for."""
     named: dict[str, Named] = field(default_factory=dict)
 
 
@@ -193,7 +194,9 @@ class Searchable:
             ways = reached
         if len(phrase) not in ways:
             return None
-        occurrence = Occurrence(number, [number])
+        beside = [_STEPS[t.field] for t in shape.tests if t.field in _STEPS and not t.negated]
+        near = (number + step for step in (0, *beside))
+        occurrence = Occurrence(number, [n for n in near if 0 < n <= len(self.words)])
         for below in ways[len(phrase)]:
             occurrence.words += below.words
             occurrence.named |= below.named
@@ -214,7 +217,7 @@ class Searchable:
             return str(getattr(self.words[number - 1], name))
         if name not in FIELDS:
             return self.words[number - 1].feature(name)
-        neighbour = number if name == "next" else number - 2
+        neighbour = number + _STEPS[name] - 1
         return self.words[neighbour].form if 0 <= neighbour < len(self.words) else "-"
 
 
