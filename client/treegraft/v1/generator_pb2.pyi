@@ -228,7 +228,7 @@ class GeneratedSentence(_message.Message):
     SOURCE_FIELD_NUMBER: _builtins.int
     WORD_FIELD_NUMBER: _builtins.int
     id: _builtins.str
-    """Stands for the sentence in feedback."""
+    """Stands for the sentence in feedback, whatever its first names."""
     text: _builtins.str
     """The sentence."""
     score: _builtins.float
@@ -315,19 +315,27 @@ class Feedback(_message.Message):
 
     TEXT_FIELD_NUMBER: _builtins.int
     APPROVED_FIELD_NUMBER: _builtins.int
+    COMMENT_FIELD_NUMBER: _builtins.int
+    TIME_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """The sentence."""
     approved: _builtins.bool
     """False for a rejected sentence."""
+    comment: _builtins.str
+    """The teacher's reason."""
+    time: _builtins.str
+    """When it was given, in RFC 3339."""
     def __init__(
         self,
         *,
         text: _builtins.str = ...,
         approved: _builtins.bool = ...,
+        comment: _builtins.str = ...,
+        time: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["approved", b"approved", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["approved", b"approved", "comment", b"comment", "text", b"text", "time", b"time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -340,22 +348,32 @@ class CreateFeedbackRequest(_message.Message):
     SENTENCE_FIELD_NUMBER: _builtins.int
     APPROVED_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    COMMENT_FIELD_NUMBER: _builtins.int
+    INCLUDE_FIELD_NUMBER: _builtins.int
     sentence: _builtins.str
     """A sentence's text or its id. A later verdict replaces an earlier one."""
     approved: _builtins.bool
     """True approves it, and false rejects it."""
     request_id: _builtins.str
-    """Accepted for uniformity: repeating this call changes nothing."""
+    """A retry is safe with or without it, since a sentence has one verdict."""
+    comment: _builtins.str
+    """The teacher's reason."""
+    @_builtins.property
+    def include(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The words that the sentence was asked to hold, which the judge does not blame it for."""
+
     def __init__(
         self,
         *,
         sentence: _builtins.str = ...,
         approved: _builtins.bool | None = ...,
         request_id: _builtins.str = ...,
+        comment: _builtins.str = ...,
+        include: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_approved", b"_approved", "approved", b"approved"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_approved", b"_approved", "approved", b"approved", "request_id", b"request_id", "sentence", b"sentence"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_approved", b"_approved", "approved", b"approved", "comment", b"comment", "include", b"include", "request_id", b"request_id", "sentence", b"sentence"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__approved: _TypeAlias = _typing.Literal["approved"]  # noqa: Y015
     _WhichOneofArgType__approved: _TypeAlias = _typing.Literal["_approved", b"_approved"]  # noqa: Y015

@@ -105,7 +105,7 @@ def _with_one_of(
     contexts = rules.contexts[origins]
     weights = flows[origins] / distribution.expected[contexts]
     contexts[: len(carriers) + len(chosen)] += size
-    paired, copied, _ = build_rules(
+    paired, copied = build_rules(
         contexts,
         weights,
         rules.marks[origins],

@@ -38,10 +38,10 @@ def build_rules(
     root: int,
     heads: BoolArray,
     lengths: IntArray,
-) -> tuple[Rules, IntArray, IntArray]:
+) -> tuple[Rules, IntArray]:
     """Put rules that come in any order into order, without those that the root never reaches.
 
-    Also returns the given number of each new rule and of each new context.
+    Also returns the given number of each new rule.
     """
     size = max(int(contexts.max(initial=0)), int(items.max(initial=0)), root) + 1
     first_item = first_item.astype(np.int32, copy=False)
@@ -78,7 +78,7 @@ def build_rules(
     for array in rules:
         # numba compiles again for read-only arrays, which stored rules are.
         array.flags.writeable = False
-    return rules, old_rules, old_contexts
+    return rules, old_rules
 
 
 def index_by(keys: IntArray, values: IntArray, size: int) -> tuple[IntArray, IntArray]:

@@ -1,0 +1,291 @@
+"""From candidates to the sentences of an answer: judged, safe, varied and printed."""
+
+from collections.abc import Callable, Container, Iterator, Sequence
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+from prometheus_client import Counter as Metric
+
+from treegraft_generator.candidates import Candidate, Limits, Search, annotate
+from treegraft_generator.entries import Entry
+from treegraft_generator.finish import Variety, render, vary_names
+from treegraft_generator.model import Model
+from treegraft_generator.names import DEFAULT_NAMES, PRONOUN_OF
+from treegraft_generator.sentence_ids import id_of
+from treegraft_generator.targets import Target, resolve
+from treegraft_generator.tokens import Token
+from treegraft_shared.errors import InvalidArgument
+from treegraft_shared.patterns import Pattern
+from treegraft_shared.sentences import Sentence
+
+GOOD_SCORE = 0.95  # a sentence that passes with less waits until better ones run out
+ATTESTED_SHARE = 0.3  # and so does one from the training text, beyond this share of an answer
+_RARE_COUNT = 150  # a word seen less often may need donors
+_MOST_COMBINATIONS = 5
+
+_CANDIDATES = Metric("treegraft_judge_candidates", "Sentences that the judge read.", ["verdict"])
+
+
+class Generated(NamedTuple):
+    """A finished sentence. `tokens` and `sentence.words` have the same positions."""
+
+    id: str
+    text: str
+    score: float
+    source: str  # "new", "attested" or "real"
+    tokens: list[Token]
+    sentence: Sentence
+    places: tuple[tuple[int, ...], ...]  # of each included word
+
+
+class Written(NamedTuple):
+    sentences: list[Generated]
+    shortfall: str
+
+
+Accept = Callable[[Generated], bool]
+
+
+class Writer:
+    """Writes the sentences of one request. No two of them differ in just a word."""
+
+    def __init__(
+        self,
+        model: Model,
+        limits: Limits,
+        *,
+        seed: int,
+        rejected: Container[str] = (),
+        exact_forms: bool = False,
+        real_first: bool = False,
+        check: Callable[[], None] = lambda: None,
+    ) -> None:
+        self.model, self.limits, self.seed = model, limits, seed
+        self.vocabulary, self.safety = limits.vocabulary, limits.safety
+        self._rejected, self._check = rejected, check
+        self._exact_forms, self._real_first = exact_forms, real_first
+        self._rng, self._variety = np.random.default_rng(seed), Variety()
+
+    def target(self, word: str | Entry) -> Target:
+        model = self.model
+        return resolve(
+            model.lexicon, word, model.judge, model.thesaurus, exact_forms=self._exact_forms
+        )
+
+    def blocked(self, target: Target) -> str | None:
+        """The category of the classroom filter that blocks a word, if one does."""
+        return self.safety.blocks_word(target.term.headword, target.upos)
+
+    def allow(self, targets: Sequence[Target]) -> None:
+        """Allow these words in all later sentences. One pruning then serves most of them."""
+        for target in targets:
+            for number in target.ids:
+                self.limits.practised.setdefault(number, []).append(target)
+            if target.term.count < _RARE_COUNT and target.borrowed:
+                for number in target.borrowed.ids:
+                    self.limits.practised.setdefault(number, [])
+
+    def write(
+        self,
+        count: int,
+        include: Sequence[Target] = (),
+        pattern: Pattern | None = None,
+        accept: Accept | None = None,
+    ) -> Written:
+        """Up to `count` sentences that hold every included word, show the pattern and are accepted.
+
+        Each word stands in its own contexts as long as those last, and then in borrowed ones.
+        """
+        for target in include:
+            if category := self.blocked(target):
+                raise InvalidArgument(
+                    f'"{target.text}" is blocked by the classroom filter ({category}). An operator '
+                    "can allow it with TREEGRAFT_SAFETY_FILTER.",
+                    "BLOCKED_WORD",
+                )
+        limits = self.limits
+        if pattern:
+            limits = limits.teaching(pattern)
+        own = Search(self.model, limits, include, pattern)
+        sentences = self._real(own, count, accept) if self._real_first else []
+        for targets in _combinations(include):
+            if len(sentences) < count:
+                search = own if targets is include else Search(self.model, limits, targets, pattern)
+                sentences += self._generated(search, targets, count - len(sentences), accept)
+            if len(sentences) == count:
+                return Written(sentences, "")
+        return Written(sentences, self._shortfall(len(sentences), count, include, pattern, own))
+
+    def _real(self, search: Search, count: int, accept: Accept | None) -> list[Generated]:
+        found: list[Generated] = []
+        names = self.vocabulary.names
+        for candidate, sentence in search.real(self._rng):
+            people = {word.form for word in sentence.words} & PRONOUN_OF.keys()
+            if names != DEFAULT_NAMES and not people <= {*names.he, *names.she}:
+                continue
+            if self._is_fit(candidate):
+                score = float(self.model.judge.assess([candidate.text]).score[0])
+                real = _real(candidate, sentence, score)
+                if (accept is None or accept(real)) and self._variety.admit(candidate.tokens):
+                    found.append(real)
+            if len(found) == count:
+                break
+        return found
+
+    def _generated(
+        self, search: Search, targets: Sequence[Target], count: int, accept: Accept | None
+    ) -> list[Generated]:
+        """Good new sentences and a share of attested ones; when those are scarce, the next best."""
+        found: list[Generated] = []
+        room = int(self._rng.binomial(count, ATTESTED_SHARE))
+        unjudged: list[Candidate] = []
+        waiting: list[tuple[float, bool, Candidate]] = []
+
+        def take(score: float, attested: bool, candidate: Candidate) -> bool:
+            if len(found) == count or not self._is_fit(candidate):
+                return False
+            sentence = self._finished(candidate, score, "attested" if attested else "new")
+            if sentence.text in self._rejected or (accept and not accept(sentence)):
+                return False
+            self._variety.admit(candidate.tokens)
+            found.append(sentence)
+            return True
+
+        def take_next_best() -> None:
+            while unjudged and len(found) < count:
+                size = 2 * (count - len(found)) + 8
+                for row in self._passing(unjudged[:size], targets):
+                    if row[0] < GOOD_SCORE or not take(*row):
+                        waiting.append(row)
+                del unjudged[:size]
+            for row in sorted(waiting, key=lambda row: -row[0]):
+                take(*row)
+            waiting.clear()
+
+        read = 0
+        for batch in search.drawn(self._rng, first=6 * count + 12, most=3000 + 120 * count):
+            self._check()
+            read += len(batch)
+            known = self.model.judge.attests([candidate.text for candidate in batch])
+            new = [c for c, old in zip(batch, known, strict=True) if not old or _is_borrowed(c)]
+            unjudged += [
+                c for c, old in zip(batch, known, strict=True) if old and not _is_borrowed(c)
+            ]
+            offered, unjudged[: 2 * room] = unjudged[: 2 * room], []
+            for row in self._passing(offered + new, targets):
+                score, attested, _ = row
+                if score < GOOD_SCORE or (attested and not room):
+                    waiting.append(row)
+                elif take(*row):
+                    room -= attested
+            if read > 100 + 25 * count:
+                take_next_best()
+            if len(found) == count:
+                break
+        take_next_best()
+        return [found[index] for index in self._rng.permutation(len(found))]
+
+    def _passing(
+        self, candidates: Sequence[Candidate], targets: Sequence[Target]
+    ) -> list[tuple[float, bool, Candidate]]:
+        """Those that the judge passes, each after its score and whether it is attested."""
+        candidates = [each for each in candidates if self._variety.admits(each.tokens)]
+        if not candidates:
+            return []
+        given = [form for target in targets for form in target.given]
+        verdicts = self.model.judge.assess([each.text for each in candidates], given)
+        kept = np.flatnonzero(verdicts.passed)
+        for target in targets:
+            if len(kept):
+                kept = kept[target.suits([candidates[row].tree.tokens for row in kept])]
+        _CANDIDATES.labels("kept").inc(len(kept))
+        _CANDIDATES.labels("dropped").inc(len(candidates) - len(kept))
+        return [
+            (float(score), bool(attested) and not _is_borrowed(candidates[row]), candidates[row])
+            for row, score, attested in zip(
+                kept, verdicts.score[kept], verdicts.attested[kept], strict=True
+            )
+        ]
+
+    def _is_fit(self, candidate: Candidate) -> bool:
+        tokens = candidate.tokens
+        return (
+            self._variety.admits(tokens)
+            and self.safety.objection(tokens) is None
+            and render(tokens) not in self._rejected
+        )
+
+    def _finished(self, candidate: Candidate, score: float, source: str) -> Generated:
+        tokens = vary_names(candidate.tokens, self._rng, self.vocabulary.names)
+        text, sentence = annotate(self.model, candidate.tree, tokens)
+        identifier = id_of(render(candidate.tokens))
+        return Generated(identifier, text, score, source, tokens, sentence, candidate.places)
+
+    def _shortfall(
+        self,
+        found: int,
+        count: int,
+        include: Sequence[Target],
+        pattern: Pattern | None,
+        search: Search,
+    ) -> str:
+        what = " and ".join(f'"{target.text}"' for target in include)
+        what = (what and f" with {what}") + (f" for {pattern.name}" if pattern else "")
+        result = f"Found only {found} of {count} sentences" if found else "Found no sentence"
+        limits = self.limits
+        if missing := self.vocabulary.missing_function_words:
+            reason = (
+                f"The vocabulary lacks words that most sentences need ({', '.join(missing)}). "
+                "Add them with --level A1, or one by one with --word."
+            )
+        elif unknown := [t.term.headword for t in include if not t.seeds and not t.similar]:
+            reason = (
+                f'The model has not seen "{unknown[0]}". Name a common word that is used like it, '
+                f"as in {unknown[0]}=WORD."
+            )
+        elif not found and (points := search.blocking_points()):
+            reason = f"It needs grammar that is not allowed. Add --grammar {points[0]}."
+        elif len(include) + bool(pattern) > 1:
+            reason = "The model seldom saw these together. Ask for fewer, or allow more words."
+        else:
+            reason = (
+                f"The model knows no {'more ' * bool(found)}plausible ones of {limits.min_words} to "
+                f"{limits.max_words} words. Allow more words, more grammar or other lengths."
+            )
+        return f"{result}{what}. {reason}"
+
+
+def _combinations(include: Sequence[Target]) -> Iterator[Sequence[Target]]:
+    """The words as they are, and then with more and more of them borrowed, the rarest first."""
+    yield include
+    ways = [
+        way
+        for way in product(*([t, t.borrowed] if t.borrowed else [t] for t in include))
+        if all(target.seeds for target in way) and list(way) != list(include)
+    ]
+
+    def cost(way: Sequence[Target]) -> tuple[int, int]:
+        borrowed = [target for target in way if target not in include]
+        return len(borrowed), sum(target.term.count for target in borrowed)
+
+    yield from sorted(ways, key=cost)[:_MOST_COMBINATIONS]
+
+
+def _is_borrowed(candidate: Candidate) -> bool:
+    return candidate.tokens != candidate.tree.tokens
+
+
+def _real(candidate: Candidate, sentence: Sentence, score: float) -> Generated:
+    """A sentence as its writer wrote it, with offsets into its own text."""
+    text, words, at = sentence.text, [], 0
+    for word in sentence.words:
+        start = text.index(word.form, at)
+        at = start + len(word.form)
+        words.append(word._replace(start=start, end=at))
+    tokens = [
+        token._replace(form=word.form, lemma=word.form) if word.form in PRONOUN_OF else token
+        for token, word in zip(candidate.tokens, words, strict=True)
+    ]
+    identifier = id_of(candidate.text)
+    return Generated(identifier, text, score, "real", tokens, Sentence(words), candidate.places)
