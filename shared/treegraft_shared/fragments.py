@@ -59,17 +59,22 @@ class Fragments:
         return cls(productions, np.maximum(skeleton.steps, SITE), skeleton.starts)
 
     @classmethod
-    def from_brackets(cls, fragments: Iterable[str], *, source: str = "The fragments") -> Fragments:
-        """Read one fragment from each string. An error gives the string's number as its line."""
+    def from_brackets(
+        cls, fragments: Iterable[str], *, source: str = "The fragments", blanks: bool = False
+    ) -> Fragments:
+        """Read one fragment from each string, or with ``blanks`` from each that is not empty.
+
+        An error gives the string's number as its line.
+        """
         lines = [" ".join(fragment.split()) for fragment in fragments]
         for number, line in enumerate(lines, 1):
-            if not line or line.count("(") != line.count(")"):
+            if not (line or blanks) or line.count("(") != line.count(")"):
                 problem = "unbalanced brackets" if line else "no fragment"
                 raise InvalidArgument(
                     f"{source}, line {number}: {problem}. Write one as (NP (DT the) (NN ))."
                 )
         treebank = read_brackets("\n".join(lines), source=source, sites=True)
-        if len(treebank) != len(lines):
+        if len(treebank) != sum(map(bool, lines)):
             number = next(
                 i for i, x in enumerate(lines, 1) if len(read_brackets(x, sites=True)) > 1
             )

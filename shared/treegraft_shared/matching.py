@@ -58,8 +58,8 @@ def overlays(
     """Append to ``walk``, after its first ``found``, each fragment that matches at a node.
 
     The trie and the tree are read together in preorder: at each node a fragment either has the
-    tree's production, or has a site and skips the subtree. Node ``n`` scores ``scores[n - origin]``.
-    Returns the new number found, or ABSENT if they do not fit.
+    tree's production, or has a site and skips the subtree. Node ``n`` has the score
+    ``scores[n - origin]``. Returns the new number found, or ABSENT if they do not fit.
     """
     steps, sizes = skeleton.steps, skeleton.sizes
     end = node + sizes[node]
@@ -199,7 +199,7 @@ def _collect(
     walk: Walk,
     nodes: Int64Array,
 ) -> tuple[int, int]:
-    """Match from node ``start`` until the walk is full. Returns the next node and the number found."""
+    """Match from ``start`` until the walk is full. Returns the next node and the number found."""
     found = 0
     for node in range(start, len(skeleton.steps)):
         now = overlays(trie, skeleton, node, no_scores, node, walk, found)

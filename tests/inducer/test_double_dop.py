@@ -7,11 +7,12 @@ from tests.inducer.oracles import pairwise_double_dop, random_tree
 from treegraft_inducer import double_dop as module
 from treegraft_inducer.double_dop import double_dop
 from treegraft_shared.brackets import read_brackets
+from treegraft_shared.productions import Productions
 from treegraft_shared.trees import Treebank
 
 
 def extract(treebank, **options):
-    fragments, counts = double_dop(treebank, **options)
+    fragments, counts = double_dop(*Productions.of(treebank), **options)
     return list(zip(fragments.brackets(), counts.tolist(), strict=True))
 
 

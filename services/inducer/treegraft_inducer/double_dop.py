@@ -21,7 +21,7 @@ from treegraft_shared.fragments import SITE, Fragments
 from treegraft_shared.kernels import BoolArray
 from treegraft_shared.matching import longest_tree
 from treegraft_shared.productions import Productions, Skeleton
-from treegraft_shared.trees import Int32Array, Int64Array, Treebank, offsets
+from treegraft_shared.trees import Int32Array, Int64Array, offsets
 from treegraft_shared.tries import inner_kernel
 
 _SHARES = 64
@@ -58,7 +58,8 @@ class _Found(NamedTuple):
 
 
 def double_dop(
-    treebank: Treebank,
+    productions: Productions,
+    skeleton: Skeleton,
     *,
     min_count: int = 2,
     most_frequent: int = 0,
@@ -70,11 +71,11 @@ def double_dop(
     ``most_frequent``, if not zero, keeps only that many. Rarer fragments are then never grown.
 
     >>> from treegraft_shared.brackets import read_brackets
-    >>> fragments, counts = double_dop(read_brackets("(S (A x) (B y)) (S (A x) (B z))"))
+    >>> trees = read_brackets("(S (A x) (B y)) (S (A x) (B z))")
+    >>> fragments, counts = double_dop(*Productions.of(trees))
     >>> fragments.brackets(), counts.tolist()
     (['(S (A x) (B ))'], [2])
     """
-    productions, skeleton = Productions.of(treebank)
     places = np.empty(len(skeleton.steps), np.int32)
     _find_places(skeleton, productions.starts, places)
     share_of = (skeleton.steps % _SHARES).astype(np.uint8)
@@ -174,7 +175,7 @@ def _enlarged(rows: np.ndarray, needed: int) -> np.ndarray:
 
 @inner_kernel
 def _find_places(skeleton: Skeleton, production_starts: Int64Array, places: Int32Array) -> None:
-    """Number what each node hangs from: a slot of its parent's production, or for a root, itself."""
+    """Number what each node hangs from: a slot of its parent's production, or a root itself."""
     for tree in range(len(skeleton.starts) - 1):
         places[skeleton.starts[tree]] = ~tree
     for node in range(len(places)):

@@ -65,7 +65,7 @@ def preset(model: str, l1s: Sequence[str], datasets: Sequence[str]) -> tuple[Lay
     rows = {" / ".join(key) if several_datasets else key[0]: grammars(*key) for key in kinds}
     if model == "m4":
         count = len({name for names in rows.values() for name in names})
-        rows = dict.fromkeys(rows, [f"latent {number + 1}" for number in range(count)])
+        rows = {kind: [f"latent {number + 1}" for number in range(count)] for kind in rows}
     layout = Layout.of({kind: dict.fromkeys(names, 1) for kind, names in rows.items()})
     return layout, np.array([kinds[key] for key in keys], np.int32)
 

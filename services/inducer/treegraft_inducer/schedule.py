@@ -30,12 +30,12 @@ class Schedule:
     resample: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        _check("sweeps", self.sweeps, 0, MAX_SWEEPS)
-        _check("plateau", self.plateau or 0, 0, 1)
-        _check("alpha", self.alpha, _LEAST, _MOST)
-        _check("beta", self.beta, _LEAST, 1 - _LEAST)
+        check_range("sweeps", self.sweeps, 0, MAX_SWEEPS)
+        check_range("plateau", self.plateau or 0, 0, 1)
+        check_range("alpha", self.alpha, _LEAST, _MOST)
+        check_range("beta", self.beta, _LEAST, 1 - _LEAST)
         if self.gamma is not None and (self.gamma != inf or "gamma" in self.resample):
-            _check("gamma", self.gamma, _LEAST, _MOST)
+            check_range("gamma", self.gamma, _LEAST, _MOST)
         for name in self.resample:
             if name not in HYPERPARAMETERS:
                 raise InvalidArgument(
@@ -63,8 +63,9 @@ class Schedule:
         return fmean(log_likelihoods[-PLATEAU_SWEEPS:]) - before <= plateau * abs(before)
 
 
-def _check(name: str, value: float, least: float, most: float) -> None:
+def check_range(name: str, value: float, least: float, most: float) -> None:
     if not least <= value <= most:
         raise InvalidArgument(
-            f"{name} is {value:g}. It must be from {least:g} to {most:g}.", "BAD_SETTING"
+            f"{name} is {value:,.10g}. It must be from {least:,.10g} to {most:,.10g}.",
+            "BAD_SETTING",
         )

@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Sequence
 from math import ceil, floor, log10
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+TRACE_FILE = "trace.json"
 
 _TITLES = ("Log-likelihood (nats)", "Fragments in use", "Share of proposals accepted")
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
@@ -16,7 +18,7 @@ class Trace(NamedTuple):
     fragments: list[float]
     acceptance: list[float]
 
-    def summary(self) -> dict[str, float]:
+    def summary(self) -> dict[str, Any]:
         """The fields of a ChainSummary."""
         return {
             "sweeps": len(self.acceptance),
