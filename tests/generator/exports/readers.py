@@ -54,6 +54,8 @@ def moodle_literal(answer):
 
 
 def moodle(content, folder=None):
+    # Moodle's parser would drop the space in "&gt; &amp;".
+    assert not re.search(rb"&\w+; +&", re.sub(rb"<!\[CDATA\[.*?]]>", b"", content))
     read = []
     for node in etree.fromstring(content).iterfind("question"):
         kind, stem = node.get("type"), node.findtext("questiontext/text")

@@ -5,8 +5,8 @@ import re
 
 from treegraft_generator.exports.quiz import BLANK, Question
 
-# Moodle, Canvas and Anki read square brackets as commands, and Moodle reads underscores as a gap.
-_COMMANDS = re.compile(r"\[|_(?=_)")
+# Platforms read square brackets as commands, backslashes as mathematics and underscores as a gap.
+_COMMANDS = re.compile(r"[\[\\]|_(?=_)")
 
 
 def escape(text: str) -> str:

@@ -12,7 +12,7 @@ from treegraft_generator.exports.quiz import Notes, Question, Quiz, Sheet
 def write(quiz: Quiz, notes: Notes) -> bytes:
     root = E.quiz()
     for sheet in quiz.sheets:
-        root.append(E.question(E.category(E.text(category(sheet))), type="category"))
+        root.append(E.question(E.category(_text(category(sheet))), type="category"))
         root.extend(_question(question, notes) for question in sheet.questions)
     return etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True)
 
@@ -45,13 +45,13 @@ def _question(question: Question, notes: Notes) -> etree._Element:
         kind, parts = "essay", iter([E.responseformat("plain"), E.responsefieldlines("3")])
     tags = [tag for tag in (question.word, question.kind_name, question.pattern) if tag]
     return E.question(
-        E.name(E.text(markup.escape(question.name))),
+        E.name(_text(markup.escape(question.name))),
         _html("questiontext", stem),
         _html("generalfeedback", markup.paragraph(question.explanation)),
         E.defaultgrade("1"),
         E.idnumber(question.id),
         *parts,
-        E.tags(*(E.tag(E.text(tag)) for tag in tags)),
+        E.tags(*(E.tag(_text(tag)) for tag in tags)),
         type=kind,
     )
 
@@ -70,14 +70,21 @@ def _drag_boxes(question: Question, words: list[str]) -> Iterator[etree._Element
     for word in words:
         # Moodle marks by box, so a word that comes twice is one box that can be used again.
         again = [E.infinite()] if question.tiles.count(word) > 1 else []
-        yield E.dragbox(E.text(markup.escape(word)), E.group("1"), *again)
+        yield E.dragbox(_text(markup.escape(word)), E.group("1"), *again)
 
 
 def _short_answer(question: Question) -> Iterator[etree._Element]:
     yield E.usecase("1" if answers.case_matters(question) else "0")
     for spelling in short_answers(question):
-        yield E.answer(E.text(spelling), fraction="100", format="plain_text")
+        yield E.answer(_text(spelling), fraction="100", format="plain_text")
 
 
 def _html(tag: str, content: str) -> etree._Element:
-    return E(tag, E.text(content), format="html")
+    return E(tag, _text(content), format="html")
+
+
+def _text(content: str) -> etree._Element:
+    # Outside CDATA, Moodle's parser drops a space that stands between two entities.
+    element = E.text()
+    element.text = etree.CDATA(content)
+    return element

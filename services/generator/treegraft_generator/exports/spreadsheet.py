@@ -5,8 +5,7 @@ import io
 
 from treegraft_generator.exports import answers
 from treegraft_generator.exports.quiz import Notes, Question, Quiz, Sheet
-
-_FORMULA_STARTS = tuple("=+-@＝＋－＠")
+from treegraft_shared.cells import inert
 
 
 def write(quiz: Quiz, notes: Notes) -> bytes:
@@ -17,7 +16,7 @@ def write(quiz: Quiz, notes: Notes) -> bytes:
     writer = csv.writer(file, quoting=csv.QUOTE_ALL)
     writer.writerow(rows[0])
     for (_, question), row in zip(questions, rows, strict=True):
-        cells = [_as_text(cell) for cell in row.values()]
+        cells = [inert(cell) for cell in row.values()]
         if cells != list(row.values()):
             notes.add(question, "an apostrophe was put before text that would run as a formula.")
         writer.writerow(cells)
@@ -46,7 +45,3 @@ def _row(sheet: Sheet, question: Question, width: int) -> dict[str, str]:
     for number, (text, feedback) in enumerate(options + [("", "")] * (width - len(options)), 1):
         row |= {f"choice_{number}": text, f"choice_{number}_feedback": feedback}
     return row
-
-
-def _as_text(cell: str) -> str:
-    return f"'{cell}" if cell.lstrip().startswith(_FORMULA_STARTS) else cell
