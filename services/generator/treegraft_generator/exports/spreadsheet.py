@@ -1,27 +1,18 @@
 """CSV, with a row for each question."""
 
-import csv
-import io
-
 from treegraft_generator.exports import answers
 from treegraft_generator.exports.quiz import Notes, Question, Quiz, Sheet
-from treegraft_shared.cells import inert
+from treegraft_shared.spreadsheets import as_text, csv_pieces
 
 
 def write(quiz: Quiz, notes: Notes) -> bytes:
     questions = [(sheet, question) for sheet in quiz.sheets for question in sheet.questions]
     width = max(len(question.options) for _, question in questions)
     rows = [_row(sheet, question, width) for sheet, question in questions]
-    file = io.StringIO()
-    writer = csv.writer(file, quoting=csv.QUOTE_ALL)
-    writer.writerow(rows[0])
     for (_, question), row in zip(questions, rows, strict=True):
-        cells = [inert(cell) for cell in row.values()]
-        if cells != list(row.values()):
+        if any(as_text(cell) != cell for cell in row.values()):
             notes.add(question, "an apostrophe was put before text that would run as a formula.")
-        writer.writerow(cells)
-    # Excel reads UTF-8 only after a byte order mark.
-    return file.getvalue().encode("utf-8-sig")
+    return b"".join(csv_pieces([rows[0].keys(), *(row.values() for row in rows)]))
 
 
 def _row(sheet: Sheet, question: Question, width: int) -> dict[str, str]:
