@@ -111,7 +111,7 @@ def convert(nodes: list[Node]) -> None:
 
 def _raise_object_of_preposition(preposition: Node) -> None:
     """*in the house*: the noun becomes the head. It is labelled ``pp`` until its role is known."""
-    complement = preposition.child("pobj", "pcomp")
+    complement = preposition.child("pobj") or preposition.child("pcomp")
     is_phrase = preposition.label in ("prep", "agent", "dative", "pcomp")
     if complement is None and preposition.tag in ("IN", "TO") and is_phrase:
         complement = preposition.child("pp", "pp-clause") or preposition.child("amod", "advmod")
@@ -322,9 +322,9 @@ def _join_fixed_expression(nodes: list[Node], first: Node) -> None:
         first.label = noun.label
         noun.promote(label)
         top = first
-    elif label in ("case", "mark") and top.label not in ("case", "mark"):
+    elif label in ("case", "mark") and not any(p.label in ("case", "mark") for p in outer):
         return
-    if label == "case" and top.label == "mark":
+    if label == "case" and top.label == "mark" and first.label != "case":
         label = "mark"
     if any(part.head not in parts and part.head is not top.head for part in parts):
         return
@@ -384,12 +384,16 @@ def _label(node: Node) -> str:
             return "acl"
         case "xcomp" if head.tag[:2] == "NN":
             return "advcl" if head.child("cop") else "acl"
+        case "advmod" if node.word == "at" and head.word in ("all", "least", "most", "first"):
+            return "case"
         case "advmod" if tag == "UH":
             return "discourse"
         case "advmod" if node.child("case") and tag in NOMINAL_TAGS:
             return "obl"
         case "cc" if tag in ("SYM", "HYPH") and node.word != "/":
             return "punct"
+        case "dep" | "meta" if tag == "LS":
+            return "discourse"
         case "dep" if tag[:2] == "VB":
             return "parataxis"
         case "dep" | "meta" if tag in _PUNCTUATION_TAGS:
