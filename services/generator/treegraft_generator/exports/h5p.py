@@ -69,9 +69,9 @@ def _task(question: Question, notes: Notes) -> tuple[str, Json]:
             return "H5P.DragText", _drag_text(question, order)
         notes.add(question, "H5P cannot drag a word with * : or \\, so the learner types.")
     if not question.answers:
-        notes.add(question, "H5P cannot mark a free translation, so it is an essay with no score.")
+        notes.add(question, "H5P cannot mark a free translation, so any answer earns its point.")
     elif any(map(_BLANK_SYNTAX.search, question.answers)):
-        notes.add(question, "H5P cannot mark an answer with * / or :, so it shows the solution.")
+        notes.add(question, "H5P cannot mark an answer with * / or :, so any earns its point.")
     else:
         answers.note_typed(question, notes, checks_case=True)
         return "H5P.Blanks", _blanks(question)
@@ -128,13 +128,13 @@ def _essay(question: Question) -> Json:
         "introduction": markup.paragraph(question.feedback),
         "sample": "".join(map(markup.paragraph, answers.distinct_answers(question))),
     }
-    # An essay must have a keyword. This one matches anything, and earns nothing.
+    # An essay must have a keyword. This one matches anything.
     anything = {"keyword": "*", "options": {"points": 0, "occurrences": 1}}
     return {
         "taskDescription": markup.stem(question),
         "solution": solution,
         "keywords": [anything],
-        "behaviour": {"inputFieldSize": "3", "ignoreScoring": True, "pointsHost": 0},
+        "behaviour": {"inputFieldSize": "3", "ignoreScoring": True, "pointsHost": 1},
     }
 
 

@@ -35,7 +35,10 @@ class Entry(NamedTuple):
         question = self.question
         others = [] if question.options else answers.distinct_answers(question)[1:]
         also = f"Also right: {' / '.join(others)}" if others else ""
-        why = question.explanation if question.kind == "spot" else question.feedback
+        # Feedback that quotes the right sentence adds nothing to an answer that gives it.
+        why = "" if f'"{question.sentence}"' in question.feedback else question.feedback
+        if question.kind == "spot":
+            why = question.explanation
         return " — ".join(filter(None, [also, why]))
 
 

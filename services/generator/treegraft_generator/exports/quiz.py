@@ -138,7 +138,11 @@ def _question(item: Item, origin: str, label: str, number: int) -> Question:
         instruction=_line(item.instruction),
         pieces=tuple(_UNPRINTABLE.sub(" ", piece) for piece in pieces),
         hint=_line(item.hint),
-        options=tuple(Option(_line(c.text), c.answer, _line(c.feedback)) for c in item.choices),
+        options=tuple(
+            # Platforms show the item's own feedback whatever was chosen, so it is not repeated.
+            Option(_line(c.text), c.answer, _line(c.feedback.removesuffix(item.feedback)))
+            for c in item.choices
+        ),
         tiles=tuple(map(_line, item.tiles)),
         answers=tuple(map(_line, item.answers)),
         sentence=_line(item.sentence),
