@@ -53,6 +53,10 @@ class Candidate(NamedTuple):
     places: tuple[tuple[int, ...], ...]  # of each requested word
     marks: int = 0  # the kinds of smoothing that made it
 
+    @property
+    def is_borrowed(self) -> bool:
+        return self.tokens != self.tree.tokens
+
 
 class Search:
     """Finds sentences that hold some words and show a pattern.

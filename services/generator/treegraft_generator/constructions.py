@@ -8,7 +8,7 @@ import numpy as np
 from treegraft_generator.symbols import Symbols
 from treegraft_shared.kernels import BoolArray, IntArray
 from treegraft_shared.patterns import Pattern
-from treegraft_shared.shapes import GAP, HEAD, Searchable, Shape
+from treegraft_shared.shapes import GAP, HEAD, Searchable, Shape, Test
 
 SEEDS = 3  # how many of a shape's words the sampler is told about
 _USUAL = 0.8  # a point owns a word if it accounts for this share of the word's uses
@@ -26,10 +26,11 @@ class Bans:
     def __init__(self, symbols: Symbols, patterns: Sequence[Pattern]) -> None:
         self._shapes = [(pattern, shape) for pattern in patterns for shape in pattern.shapes]
         self.symbols = np.zeros(len(symbols), np.bool_)
+        self._uses = symbols.uses
         self._pruned: list[tuple[str, BoolArray]] = []
         owners, columns = [], []
         for index, (pattern, shape) in enumerate(self._shapes):
-            for word in shape.walk():
+            for word in _words(shape):
                 owners.append(index)
                 columns.append(symbols.fitting(word))
             if _is_one_symbol(shape):
@@ -42,10 +43,9 @@ class Bans:
         self._words = np.equal.outer(owners, np.arange(len(self._shapes)))
 
     def covering(self, wanted: BoolArray) -> list[str]:
-        """The points that ban these symbols, if they ban them all."""
-        if (wanted & ~self.symbols).any():
-            return []
-        return [name for name, banned in self._pruned if (banned & wanted).any()]
+        """The points that ban nearly every use of these symbols."""
+        most = _USUAL * self._uses(wanted)
+        return [name for name, banned in self._pruned if self._uses(banned & wanted) > most]
 
     def suspects(self, drawn: IntArray) -> list[list[int]]:
         """For each row of symbols, the shapes whose words it all has. No other can match."""
@@ -95,10 +95,21 @@ def seeds(symbols: Symbols, pattern: Pattern) -> list[BoolArray]:
     The first set holds the rarest word of each of its shapes, the second the next rarest.
     """
     ranked = [
-        sorted(map(symbols.fitting, shape.walk()), key=symbols.uses)[:SEEDS]
+        sorted(map(symbols.fitting, _words(shape)), key=symbols.uses)[:SEEDS]
         for shape in pattern.right_shapes
     ]
     return [np.any(words, axis=0) for words in zip(*ranked, strict=False)]
+
+
+def _words(shape: Shape) -> list[Shape]:
+    """What a sentence needs in order to match: the shape's words, and neighbours that they name."""
+    words = list(shape.walk())
+    return words + [
+        Shape((Test("form", test.values),))
+        for word in words
+        for test in word.tests
+        if test.field in ("previous", "next") and not test.negated and "-" not in test.values
+    ]
 
 
 def _is_one_symbol(shape: Shape) -> bool:

@@ -35,4 +35,4 @@ def distinct_draws(
                 continue
         if made >= LARGEST_BATCH // 4 and len(rows) < _DRY * made:
             return
-        size = min(size * 3 // 2 if 2 * len(rows) > made else size * 3, LARGEST_BATCH)
+        size = min(size * 5 // 4 if 2 * len(rows) > made else size * 3, LARGEST_BATCH)

@@ -25,8 +25,8 @@ COUNTS, LEXICON, FEATURES = "counts.xz", "lexicon.zlib", "features.zlib"
 JUDGE, THESAURUS = "judge.safetensors", "thesaurus.zlib"
 REAL = "real.safetensors"
 
-# Shared by all models, since each distribution of a large one takes some 12 MB.
-_distributions: Cache[Distribution] = Cache("vocabularies", 10)
+# Shared by all models, since each distribution of a large one takes some 14 MB.
+_distributions: Cache[Distribution] = Cache("vocabularies", 6)
 
 
 class Model:

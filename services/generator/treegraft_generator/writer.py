@@ -5,13 +5,13 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from prometheus_client import Counter as Metric
 
 from treegraft_generator.candidates import Candidate, Limits, Search, annotate
 from treegraft_generator.entries import Entry
 from treegraft_generator.finish import Variety, render, vary_names
 from treegraft_generator.model import Model
 from treegraft_generator.names import DEFAULT_NAMES, PRONOUN_OF
+from treegraft_generator.ranking import Ranking
 from treegraft_generator.sentence_ids import id_of
 from treegraft_generator.targets import Target, resolve
 from treegraft_generator.tokens import Token
@@ -19,12 +19,8 @@ from treegraft_shared.errors import InvalidArgument
 from treegraft_shared.patterns import Pattern
 from treegraft_shared.sentences import Sentence
 
-GOOD_SCORE = 0.95  # a sentence that passes with less waits until better ones run out
-ATTESTED_SHARE = 0.3  # and so does one from the training text, beyond this share of an answer
 _RARE_COUNT = 150  # a word seen less often may need donors
 _MOST_COMBINATIONS = 5
-
-_CANDIDATES = Metric("treegraft_judge_candidates", "Sentences that the judge read.", ["verdict"])
 
 
 class Generated(NamedTuple):
@@ -136,77 +132,25 @@ class Writer:
     def _generated(
         self, search: Search, targets: Sequence[Target], count: int, accept: Accept | None
     ) -> list[Generated]:
-        """Good new sentences and a share of attested ones; when those are scarce, the next best."""
         found: list[Generated] = []
-        room = int(self._rng.binomial(count, ATTESTED_SHARE))
-        unjudged: list[Candidate] = []
-        waiting: list[tuple[float, bool, Candidate]] = []
-
-        def take(score: float, attested: bool, candidate: Candidate) -> bool:
-            if len(found) == count or not self._is_fit(candidate):
-                return False
+        ranking = Ranking(self.model.judge, targets, self._variety)
+        batches = search.drawn(self._rng, first=5 * count + 16, most=3000 + 120 * count)
+        for score, attested, candidate in ranking.offers(self._checked(batches), count, self._rng):
+            if not self._is_fit(candidate):
+                continue
             sentence = self._finished(candidate, score, "attested" if attested else "new")
-            if sentence.text in self._rejected or (accept and not accept(sentence)):
-                return False
-            self._variety.admit(candidate.tokens)
-            found.append(sentence)
-            return True
-
-        def take_next_best() -> None:
-            while unjudged and len(found) < count:
-                size = 2 * (count - len(found)) + 8
-                for row in self._passing(unjudged[:size], targets):
-                    if row[0] < GOOD_SCORE or not take(*row):
-                        waiting.append(row)
-                del unjudged[:size]
-            for row in sorted(waiting, key=lambda row: -row[0]):
-                take(*row)
-            waiting.clear()
-
-        read = 0
-        for batch in search.drawn(self._rng, first=6 * count + 12, most=3000 + 120 * count):
-            self._check()
-            read += len(batch)
-            known = self.model.judge.attests([candidate.text for candidate in batch])
-            new = [c for c, old in zip(batch, known, strict=True) if not old or _is_borrowed(c)]
-            unjudged += [
-                c for c, old in zip(batch, known, strict=True) if old and not _is_borrowed(c)
-            ]
-            offered, unjudged[: 2 * room] = unjudged[: 2 * room], []
-            for row in self._passing(offered + new, targets):
-                score, attested, _ = row
-                if score < GOOD_SCORE or (attested and not room):
-                    waiting.append(row)
-                elif take(*row):
-                    room -= attested
-            if read > 100 + 25 * count:
-                take_next_best()
-            if len(found) == count:
-                break
-        take_next_best()
+            if sentence.text not in self._rejected and (accept is None or accept(sentence)):
+                self._variety.admit(candidate.tokens)
+                found.append(sentence)
+                if len(found) == count:
+                    break
         return [found[index] for index in self._rng.permutation(len(found))]
 
-    def _passing(
-        self, candidates: Sequence[Candidate], targets: Sequence[Target]
-    ) -> list[tuple[float, bool, Candidate]]:
-        """Those that the judge passes, each after its score and whether it is attested."""
-        candidates = [each for each in candidates if self._variety.admits(each.tokens)]
-        if not candidates:
-            return []
-        given = [form for target in targets for form in target.given]
-        verdicts = self.model.judge.assess([each.text for each in candidates], given)
-        kept = np.flatnonzero(verdicts.passed)
-        for target in targets:
-            if len(kept):
-                kept = kept[target.suits([candidates[row].tree.tokens for row in kept])]
-        _CANDIDATES.labels("kept").inc(len(kept))
-        _CANDIDATES.labels("dropped").inc(len(candidates) - len(kept))
-        return [
-            (float(score), bool(attested) and not _is_borrowed(candidates[row]), candidates[row])
-            for row, score, attested in zip(
-                kept, verdicts.score[kept], verdicts.attested[kept], strict=True
-            )
-        ]
+    def _checked(self, batches: Iterator[list[Candidate]]) -> Iterator[list[Candidate]]:
+        self._check()
+        for batch in batches:
+            yield batch
+            self._check()
 
     def _is_fit(self, candidate: Candidate) -> bool:
         tokens = candidate.tokens
@@ -250,8 +194,8 @@ class Writer:
             reason = "The model seldom saw these together. Ask for fewer, or allow more words."
         else:
             reason = (
-                f"The model knows no {'more ' * bool(found)}plausible ones of {limits.min_words} to "
-                f"{limits.max_words} words. Allow more words, more grammar or other lengths."
+                f"The model knows no {'more ' * bool(found)}plausible ones of {limits.min_words} "
+                f"to {limits.max_words} words. Allow more words, more grammar or other lengths."
             )
         return f"{result}{what}. {reason}"
 
@@ -270,10 +214,6 @@ def _combinations(include: Sequence[Target]) -> Iterator[Sequence[Target]]:
         return len(borrowed), sum(target.term.count for target in borrowed)
 
     yield from sorted(ways, key=cost)[:_MOST_COMBINATIONS]
-
-
-def _is_borrowed(candidate: Candidate) -> bool:
-    return candidate.tokens != candidate.tree.tokens
 
 
 def _real(candidate: Candidate, sentence: Sentence, score: float) -> Generated:

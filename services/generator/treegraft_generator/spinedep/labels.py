@@ -32,6 +32,8 @@ _CLAUSES = frozenset({"advcl", "conj", "parataxis", "ccomp", "csubj", "acl", "ac
 # Nothing in the grammar ties these clauses to their head: only their meaning does.
 _LOOSE = frozenset({"advcl", "conj", "parataxis", "csubj", "acl", "acl:relcl", "dep", "appos"})
 _TIME_CLASSES = "noun.time"
+_PERSONAL_CLASSES = ("noun.body", "noun.person", "noun.state")
+_BY_NUMBER = frozenset("have wear become meet marry gather".split())
 
 
 class Node(NamedTuple):
@@ -140,7 +142,7 @@ class _Description:
         facts = [self._markers(word), self._auxiliaries(word), self._subject_class(word)]
         if subject >= 0 and self.heads[subject] == word:
             facts.append(f"subject={person_of(self.tokens[subject])}")
-        elif "self" in self.traces[word] or self.tokens[word].upos == "NOUN":
+        elif self._needs_number(word, self.traces[word]) or self.tokens[word].upos == "NOUN":
             facts.append(self._number(subject))
         for dependent in self.dependents[word]:
             relation, token = self.deprels[dependent], self.tokens[dependent]
@@ -165,7 +167,7 @@ class _Description:
         person = person_of(self.tokens[subject]) if subject >= 0 else ""
         if person in traces:
             facts.append(f"subject={person}")
-        if traces & {"self", "together", "each"} or self.tokens[word].upos != "VERB":
+        if self._needs_number(word, traces) or self.tokens[word].upos != "VERB":
             facts.append(self._number(subject))
 
         # Whatever else stands in front may fill a gap in the core, or bear on its meaning.
@@ -202,7 +204,7 @@ class _Description:
         person = person_of(self.tokens[subject]) if subject >= 0 else ""
         facts = [self._subject_class(word), self._aspect(word), self.tokens[word].xpos]
         facts += [self.tokens[rest[-1]].form if rest else "", *sorted(traces)]
-        if traces & {"self", "together", "each"} or self.tokens[word].upos not in ("VERB", "ADJ"):
+        if self._needs_number(word, traces) or self.tokens[word].upos not in ("VERB", "ADJ"):
             facts.append(self._number(subject))
         if self._has(word, frozenset({"cop"})):
             facts.append("cop")
@@ -226,6 +228,17 @@ class _Description:
         if deprel == "advmod" and self.tokens[word].upos == "VERB":
             return self.tokens[dependent].xpos == "WRB" or bool(self.dependents[dependent])
         return self.tokens[dependent].lemma != "not"
+
+    def _needs_number(self, word: int, traces: frozenset[str]) -> bool:
+        """Whether a predicate suits only one subject or only several: *meet*, *have a cold*."""
+        if traces & {"self", "together", "each"} or self.tokens[word].lemma in _BY_NUMBER:
+            return True
+        return any(
+            (self.deprels[other] == "xcomp" and self.tokens[other].upos == "NOUN")
+            or self._class(other).startswith(_PERSONAL_CLASSES)
+            for other in self.dependents[word]
+            if other > word
+        )
 
     def _needs_tense(self, dependent: int) -> bool:
         deprel = self.deprels[dependent]

@@ -2,16 +2,18 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 
 from treegraft_generator.spinedep.labels import AUXILIARIES
 from treegraft_generator.spinedep.tree import SUBJECTS, Tree, projective, with_stand_ins
-from treegraft_generator.tokens import Token, normalise
+from treegraft_generator.tokens import Token, is_name, normalise
 from treegraft_shared.sentences import Sentence
 
 _ENDINGS = frozenset(".?!")
 _INNER_PUNCTUATION = frozenset(",-")
 # A parser's shrug, and parts of a sentence that belong to the text around it.
 _STRAY = frozenset({"dep", "list", "orphan", "reparandum", "goeswith"})
+_TITLES = frozenset("mr. mrs. ms. dr. mr mrs ms dr miss sir st. saint king queen".split())
 _OPENERS = frozenset({"cc", "mark"})
 
 
@@ -29,6 +31,8 @@ def is_usable(tree: Tree, *, min_words: int, max_words: int, clauses_only: bool)
     root = heads.index(-1)
     if tokens[-1].form not in _ENDINGS or heads[-1] != root or not {*marks} <= _INNER_PUNCTUATION:
         return False
+    if any(title.lemma.lower() in _TITLES and is_name(name) for title, name in pairwise(tokens)):
+        return False  # a surname that is also a first name, and would be printed as any other
     if not clauses_only:
         return True
     around = {deprel for deprel, head in zip(deprels, heads, strict=True) if head == root}
