@@ -41,11 +41,6 @@ def test_the_latest_verdict_stands_until_it_is_withdrawn(call):
         feedback.delete(call, "It rains.")
 
 
-def test_an_id_stands_for_a_sentence_with_unknown_names(call):
-    feedback.save(call, "Noor ran.", False, identifier=feedback.sentence_id("Mary ran."))
-    assert "Mary ran." in Rejected(call)
-
-
 def test_teachers_at_once_lose_nothing(call):
     texts = [f"I have {number} cats." for number in range(20)]
     with ThreadPoolExecutor(4) as pool:
@@ -53,8 +48,8 @@ def test_teachers_at_once_lose_nothing(call):
     assert all(text in Rejected(call) for text in texts)
 
 
-@pytest.mark.parametrize(("text", "identifier"), [(" ? ", ""), ("a " * 600, ""), ("Hi.", "../x")])
-def test_bad_feedback_is_refused(call, text, identifier):
+@pytest.mark.parametrize("text", [" ? ", "a " * 600])
+def test_bad_feedback_is_refused(call, text):
     with pytest.raises(InvalidArgument):
-        feedback.save(call, text, False, identifier=identifier)
+        feedback.save(call, text, False)
     assert feedback.labelled(call) == []

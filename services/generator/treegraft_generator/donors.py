@@ -1,6 +1,8 @@
 """Choosing the known words whose contexts a rare or unseen word borrows."""
 
 import re
+from enum import Enum
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +12,23 @@ from treegraft_generator.lexicon import Lexicon
 from treegraft_generator.terms import Term
 from treegraft_generator.thesaurus import COMMON_COUNT, DONORS, Thesaurus
 from treegraft_generator.wordclasses import OPEN_CLASSES
+
+
+class Kinship(Enum):
+    """How donors were found, which says how far they can be trusted."""
+
+    SAME = "same"  # another spelling, or the teacher's choice
+    AGREED = "agreed"  # by both word vectors and WordNet, or as a compound's last part
+    LISTED = "listed"  # by WordNet alone
+    USED_ALIKE = "used_alike"  # by word vectors alone
+    GENERAL = "general"
+
+
+class Donors(NamedTuple):
+    word_class: str
+    words: list[str]
+    kinship: Kinship
+
 
 # With nothing better known. They differ so much that a sentence which suits them all suits most.
 _GENERAL = {
@@ -25,31 +44,67 @@ _ENDINGS = {
     "verb": r".{3,}(ize|ise|ify)",
     "adjective": r".{3,}(ous|ful|less|able|ible|ive|ish|ical)",
 }
-_VECTOR_COUNT = 8  # below this, a word's vector is mostly noise
+# British spellings, and the American ones that most training text has.
+_RESPELLINGS = (
+    (r"(?<=..)our", "or"),
+    (r"(?<=..[iy])s(?=e|ation|ing)", "z"),
+    (r"(?<=..[tb])re\b", "er"),
+    (r"(?<=..)ll(?=er|or|ing|ed)", "l"),
+    (r"(?<=..en)ce\b", "se"),
+    (r"(?<=..)mme\b", "m"),
+    (r"(?<=..og)ue\b", ""),
+    (r"(?<=..og)\b", "ue"),
+    (r"(?<=.)gh(?=u)", "g"),
+    (r"(?<=..)que\b", "ck"),
+    (r"[- ]", ""),
+)
+_VECTOR_COUNT = 5  # below this, a word's vector is mostly noise
 _CLOSE = 0.45
+_CLOSE_IF_LISTED = 0.25
 
 
-def choose_donors(term: Term, judge: Judge, thesaurus: Thesaurus) -> tuple[str, list[str]]:
-    """The class in which a term borrows, and its donors. Only content words borrow."""
+def choose_donors(term: Term, judge: Judge, thesaurus: Thesaurus) -> Donors | None:
+    """Only content words borrow."""
     lexicon, word = term.lexicon, term.headword
     similar = thesaurus.similar(word)
     classes = term.classes or (() if term.is_phrase else (*similar, _guess_class(word)))
-    if not classes or (word_class := classes[0]) not in OPEN_CLASSES:
-        return "", []
+    if not classes or (word_class := classes[0]) not in OPEN_CLASSES or not word[0].isalpha():
+        return None
+    for respelled in (re.sub(*rule, word) for rule in _RESPELLINGS):
+        if respelled != word and lexicon.everyday_classes(respelled)[:1] == (word_class,):
+            return Donors(word_class, [respelled], Kinship.SAME)
     listed = [donor for donor in similar.get(word_class, ()) if donor != word]
-    if term.is_phrase and word_class == "verb":
-        slots = [step.word for step in term.steps].count(OBJECT)
-        return word_class, listed or _GENERAL["transitive" if slots else "verb"]
     if term.is_phrase:
-        head = term.steps[term.head].word
-        return word_class, listed or [head, *thesaurus.similar(head).get("noun", ())][:DONORS]
-    near = _neighbours(lexicon, judge, word, word_class, listed)
-    found = near or listed or _last_part(lexicon, word, word_class)
-    if found or term.is_known:
-        return word_class, found
-    return word_class, _GENERAL[
-        "name" if word[0].isupper() and word_class == "noun" else word_class
-    ]
+        return _of_phrase(term, word_class, listed)
+    closeness = _closeness(judge, word)
+    agreed = [donor for donor in listed if closeness.get(donor, 0) > _CLOSE_IF_LISTED]
+    near = _neighbours(lexicon, closeness, word, word_class)
+    agreed += _last_part(lexicon, word, word_class) if word_class == "noun" else []
+    if agreed:
+        return Donors(word_class, list(dict.fromkeys(agreed + near))[:DONORS], Kinship.AGREED)
+    if near:
+        return Donors(word_class, near, Kinship.USED_ALIKE)
+    if listed:
+        return Donors(word_class, listed, Kinship.LISTED)
+    is_name = word[0].isupper() and word_class == "noun" and not word.isupper()
+    if word_class == "adverb" and not word.endswith("ly"):
+        return None
+    return Donors(word_class, _GENERAL["name" if is_name else word_class], Kinship.GENERAL)
+
+
+def _of_phrase(term: Term, word_class: str, listed: list[str]) -> Donors | None:
+    head = term.steps[term.head].word
+    if word_class == "noun" and term.lexicon.find(head, "noun"):
+        return Donors(word_class, list(dict.fromkeys([head, *listed]))[:DONORS], Kinship.AGREED)
+    if word_class == "noun" and listed:
+        return Donors(word_class, listed, Kinship.LISTED)
+    if term.head < 0 or head == "be":
+        return None
+    # WordNet does not say whether a phrasal verb's synonym takes an object as it does.
+    takes_object = word_class == "verb" and any(step.word == OBJECT for step in term.steps)
+    return Donors(
+        word_class, _GENERAL["transitive" if takes_object else word_class], Kinship.GENERAL
+    )
 
 
 def _guess_class(word: str) -> str:
@@ -61,26 +116,28 @@ def _is_common(lexicon: Lexicon, word: str, word_class: str) -> bool:
     return bool(common) and lexicon.everyday_classes(word)[:1] == (word_class,)
 
 
-def _neighbours(
-    lexicon: Lexicon, judge: Judge, word: str, word_class: str, listed: list[str]
-) -> list[str]:
-    """The common words that are used most like this one, with a bonus if WordNet agrees."""
-    ids = judge.table.ids
-    number = ids.get(word.lower())
+def _closeness(judge: Judge, word: str) -> dict[str, float]:
+    """The cosine of a word with each that is at all near it, the nearest first."""
+    number = judge.table.ids.get(word.lower())
     if number is None or judge.table.counts[number] < _VECTOR_COUNT:
-        return []
-    closeness = judge.directions @ judge.directions[number]
-    closeness[[ids[donor] for donor in listed if donor in ids]] += 0.15
-    closeness[number] = 0
-    close = np.flatnonzero(closeness > _CLOSE)
-    ranked = (lexicon.spelling(judge.words[n]) for n in close[np.argsort(-closeness[close])][:40])
+        return {}
+    cosines = judge.directions @ judge.directions[number]
+    close = np.flatnonzero(cosines > _CLOSE_IF_LISTED)
+    return {judge.words[n]: float(cosines[n]) for n in close[np.argsort(-cosines[close])][1:]}
+
+
+def _neighbours(
+    lexicon: Lexicon, closeness: dict[str, float], word: str, word_class: str
+) -> list[str]:
+    """The common words that are used most like this one."""
+    close = [near for near, cosine in closeness.items() if cosine > _CLOSE][:80]
     usable = (
         donor
-        for donor in ranked
+        for donor in map(lexicon.spelling, close)
         if donor[0].isupper() == word[0].isupper()
         and not donor.startswith(word)
         and (donor.endswith("s") == word.endswith("s") or word_class != "noun")
-        and _is_base_form(lexicon, donor, word_class) == _is_base_form(lexicon, word, word_class)
+        and _is_base_form(lexicon, donor, word_class)
         and _is_common(lexicon, donor, word_class)
     )
     return [donor for donor, _ in zip(usable, range(DONORS), strict=False)]
@@ -93,10 +150,11 @@ def _is_base_form(lexicon: Lexicon, word: str, word_class: str) -> bool:
 
 def _last_part(lexicon: Lexicon, word: str, word_class: str) -> list[str]:
     """A compound is a kind of its last part: *smartphone*, *phone*."""
-    parts = ((word[:cut], word[cut:]) for cut in range(1, len(word) - 2))
+    parts = ((word[:cut], word[cut:]) for cut in range(1, len(word) - 3))
     return [
         last
         for first, last in parts
-        if (len(last) > 4 or first[-1] == "-" or (len(first) > 2 and lexicon.knows(first)))
+        if (first[-1] == "-" or (len(first) > 3 and lexicon.knows(first)))
+        and last not in ("ship", "hood")  # suffixes
         and _is_common(lexicon, last, word_class)
     ][:1]

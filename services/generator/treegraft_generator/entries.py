@@ -30,31 +30,10 @@ _OPPOSITES = re.compile(r"\s*(?:≠|↔|<-*>|><)\s*")
 # A translation in another script needs no dash before it.
 _OTHER_SCRIPT = re.compile(r"(?<=[a-z)\].])\s*(?=[\u0370-\u1dff\u2e80-\ud7ff])", re.IGNORECASE)
 _COMPLEMENT = re.compile(r"\s*\+.*$|\s+(?:doing|(?<=to )do) (?:sth|smth|something)\.?$")
-_PARTICLES = frozenset(
-    [
-        "about",
-        "at",
-        "away",
-        "back",
-        "down",
-        "for",
-        "from",
-        "in",
-        "of",
-        "off",
-        "on",
-        "out",
-        "over",
-        "to",
-        "up",
-        "with",
-    ]
-)
+_PARTICLES = frozenset("about at away back down for from in of off on out over to up with".split())
 # After these, "to" and "a" belong to the phrase: to the left, a lot.
-_NOT_VERBS = frozenset(
-    ["a", "an", "the", "my", "your", "his", "her", "our", "their", "this", "that"]
-)
-_NOT_NOUNS = frozenset(["bit", "couple", "few", "little", "long", "lot", "most", "other", "same"])
+_NOT_VERBS = frozenset("a an the my your his her our their this that".split())
+_NOT_NOUNS = frozenset("bit couple few little long lot most other same".split())
 
 
 class Entry(NamedTuple):

@@ -62,13 +62,8 @@ def save(
     given: Sequence[str] = (),
     *,
     comment: str = "",
-    identifier: str = "",
 ) -> Feedback:
-    """Keep a verdict in place of any earlier one.
-
-    `identifier` is the id that the sentence came with. Only one that was printed with a request's
-    own first names needs it, since its text does not show which words are names.
-    """
+    """Keep a verdict in place of any earlier one."""
     if max(len(text), len(comment), sum(map(len, given))) > MAX_CHARACTERS:
         raise InvalidArgument(
             f"Feedback is on one sentence: its text, words and comment may each have"
@@ -77,13 +72,9 @@ def save(
         )
     if not wording(text):
         raise InvalidArgument("Give the sentence to approve or reject.", "EMPTY_SENTENCE")
-    if identifier and not _ID.fullmatch(identifier):
-        raise InvalidArgument(
-            f'"{identifier[:40]}" is not the id of a sentence. Leave it out.', "BAD_SENTENCE_ID"
-        )
     now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
     text = " ".join(text.split())
-    item = Feedback(identifier or sentence_id(text), text, approved, tuple(given), comment, now)
+    item = Feedback(sentence_id(text), text, approved, tuple(given), comment, now)
     call.records(_KIND).change(item.id, lambda _: item._asdict())
     call.records(_CHANGES).change("count", lambda old: {"count": (old or {}).get("count", 0) + 1})
     return item

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise, takewhile
 
 import numpy as np
 
@@ -13,26 +14,7 @@ _CLOSING = frozenset(".,?!;:)%") | {"...", "-"}
 _SENTENCE_ENDS = frozenset(".?!")
 _BEFORE_NT = {"can": "ca", "will": "wo", "shall": "sha"}
 _TAKES_NT = frozenset(
-    [
-        "are",
-        "is",
-        "was",
-        "were",
-        "do",
-        "does",
-        "did",
-        "have",
-        "has",
-        "had",
-        "can",
-        "could",
-        "will",
-        "would",
-        "shall",
-        "should",
-        "must",
-        "need",
-    ]
+    "are is was were do does did have has had can could will would shall should must need".split()
 )
 _PERSONAL = frozenset({"I", "you", "we", "they"})
 _SINGULAR = frozenset({"he", "she", "it", "that", "there", "who"})
@@ -116,6 +98,15 @@ _PRONOUNS = {
     "he": frozenset({"he", "him", "his", "himself"}),
     "she": frozenset({"she", "her", "hers", "herself"}),
 }
+_OWNERS = {"I": "my", "you": "your", "he": "his", "she": "her", "we": "our", "they": "their"}
+_NEEDS_OBJECT = frozenset("about at for from into of to with".split())
+_NOMINAL = frozenset({"DET", "ADJ", "ADV", "NOUN", "PART"})
+_NEVER_SAID_OF = {
+    "he": """actress aunt daughter girl girlfriend grandma grandmother housewife lady mom mother niece
+    princess queen sister waitress widow wife woman""".split(),
+    "she": """boy boyfriend brother dad father gentleman grandfather grandpa guy husband king man
+    nephew policeman prince son uncle""".split(),
+}
 
 
 def well_formed(tokens: Sequence[Token]) -> bool:
@@ -125,10 +116,60 @@ def well_formed(tokens: Sequence[Token]) -> bool:
         return False
     if words[-2 if words[-1] == '"' else -1] not in _SENTENCE_ENDS:
         return False
-    content = Counter(t.lemma for t in tokens if t.upos in ("NOUN", "PROPN", "ADJ"))
+    content = Counter(
+        t.lemma for t in tokens if t.upos in ("NOUN", "PROPN", "ADJ") or t.form.endswith("ly")
+    )
     if max(content.values(), default=0) > 1:
         return False
-    return _pronouns_match(tokens)
+    return _pronouns_match(tokens) and _people_agree(tokens) and not _dangles(tokens)
+
+
+def _dangles(tokens: Sequence[Token]) -> bool:
+    """Whether a closing preposition has nothing that could be its object: *I want to talk to.*"""
+    last = tokens[-2]
+    if last.upos != "ADP" or last.form not in _NEEDS_OBJECT:
+        return False
+    return not any(
+        token.xpos[:1] == "W"
+        or token.xpos in ("NN", "NNS", "JJ", "JJR", "VBN")
+        or token.form in ("all", "that")
+        for token in tokens[:-2]
+    )
+
+
+def _people_agree(tokens: Sequence[Token]) -> bool:
+    """Whether the subject suits what is said of it.
+
+    It does not in *He is a tall woman*, *I lost his own key* and *I told us*.
+    """
+    words = [PRONOUN_OF.get(token.form) or full_form(token) for token in tokens]
+    subjects = [at for at, word in enumerate(words) if word in _OWNERS]
+    for at, word in enumerate(words[1:], 1):
+        before = {words[subject] for subject in subjects if subject < at}
+        if word == "own" and before and words[at - 1] in _OWNERS.values():
+            if all(_OWNERS[person] != words[at - 1] for person in before) and len(before) == 1:
+                return False
+        elif word in ("us", "me") and len(before) == 1 and at > 1 and words[at - 2] in ("I", "we"):
+            return False
+    if {("there", "is"), ("there", "was"), ("is", "there"), ("was", "there")} & {*pairwise(words)}:
+        nominals = (token for token in tokens if token.upos in ("NOUN", "NUM"))
+        first = next(nominals, tokens[0])
+        return first.xpos != "NNS" or "there" not in words[:2]
+    if len(subjects) != 1 or "and" in words or "there" in words:
+        return True
+    person, rest = words[subjects[0]], tokens[subjects[0] + 1 :]
+    for at, token in enumerate(rest[:-1]):
+        if token.lemma in ("be", "become"):
+            nouns = list(
+                takewhile(lambda t: t.upos in _NOMINAL or t.xpos == "PRP$", rest[at + 1 :])
+            )
+            if (
+                nouns
+                and nouns[-1].upos == "NOUN"
+                and nouns[-1].lemma in _NEVER_SAID_OF.get(person, ())
+            ):
+                return False
+    return True
 
 
 def _pronouns_match(tokens: Sequence[Token]) -> bool:
@@ -155,15 +196,21 @@ class Variety:
     def __init__(self) -> None:
         self._seen: set[tuple[str, ...]] = set()
 
+    def admits(self, tokens: Sequence[Token]) -> bool:
+        return self._seen.isdisjoint(self._shortened(tokens))
+
     def admit(self, tokens: Sequence[Token]) -> bool:
+        """As `admits`, but an admitted sentence is remembered."""
+        if admitted := self.admits(tokens):
+            self._seen |= self._shortened(tokens)
+        return admitted
+
+    @staticmethod
+    def _shortened(tokens: Sequence[Token]) -> set[tuple[str, ...]]:
+        """Sentences one edit apart are equal once each has lost at most one word."""
         words = tuple(
             "<person>" if is_name(t) or (t.xpos[:3] == "PRP" and t.lemma != "it") else t.lemma
             for t in tokens
             if t.upos != "PUNCT"
         )
-        # Sentences one edit apart are equal once each has lost at most one word.
-        shorter = {words, *(words[:at] + words[at + 1 :] for at in range(len(words)))}
-        if not self._seen.isdisjoint(shorter):
-            return False
-        self._seen |= shorter
-        return True
+        return {words, *(words[:at] + words[at + 1 :] for at in range(len(words)))}

@@ -132,6 +132,8 @@ class Lexicon:
         _, tags, borrowed = WORD_CLASSES[word_class]
         if headword in _TIME_ADVERBS:
             borrowed = (*borrowed, "NOUN")
+        elif headword == "as":  # the first of "as tall as" is tagged as an adverb
+            borrowed = (*borrowed, "ADV")
         found = [
             number
             for number in self._spelled(headword)
@@ -139,7 +141,8 @@ class Lexicon:
         ]
         if not inflected:
             return [number for number in found if self.tokens[number].form == headword]
-        if word_class in OPEN_CLASSES:
+        # With no plain adjective "bet", "better" is not its comparative.
+        if word_class in ("noun", "verb") or (word_class in OPEN_CLASSES and found):
             found += [
                 number
                 for spelling in {s for cell in forms(headword, tags[0]).values() for s in cell}

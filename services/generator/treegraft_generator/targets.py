@@ -1,17 +1,18 @@
 """A word or phrase that sentences must include, in its own contexts or in borrowed ones."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
-from treegraft_generator.donors import choose_donors
+from treegraft_generator.borrowing import borrowing_features, chances
+from treegraft_generator.donors import Donors, Kinship, choose_donors
 from treegraft_generator.entries import OBJECT, POSSESSIVE, REFLEXIVE, Entry, parse_entry
-from treegraft_generator.finish import render
 from treegraft_generator.inflection import inflect
 from treegraft_generator.judge import Judge
+from treegraft_generator.judge.features import Matrix
 from treegraft_generator.lexicon import Lexicon
 from treegraft_generator.names import PRONOUN_OF
 from treegraft_generator.terms import Term
@@ -19,9 +20,6 @@ from treegraft_generator.thesaurus import Thesaurus
 from treegraft_generator.tokens import Token, is_name
 from treegraft_generator.wordclasses import OPEN_CLASSES, WORD_CLASSES
 from treegraft_shared.errors import InvalidArgument
-
-# The mean score that a borrowed sentence needs with each donor in the word's place.
-CONSENSUS_MARK = 0.5
 
 _OWN_FORMS = {
     "I": ("my", "myself"),
@@ -31,8 +29,9 @@ _OWN_FORMS = {
     "we": ("our", "ourselves"),
     "they": ("their", "themselves"),
 }
-_LITERAL_WITH_PARTICLE = frozenset(["sit", "stand", "lie", "wake", "grow", "hurry", "pick"])
-_SEPARABLE = frozenset(["away", "back", "down", "in", "off", "on", "out", "over", "up"])
+_LITERAL_WITH_PARTICLE = frozenset("sit stand lie wake grow hurry pick".split())
+_TAKING_OBJECT = frozenset("about after at for from into like of to with".split())
+_SEPARABLE = frozenset("away back down in off on out over up".split())
 
 
 class Target:
@@ -53,6 +52,11 @@ class Target:
         self.ids = term.ids if term.is_known else []
 
     @property
+    def least_score(self) -> float:
+        """The score below which no sentence is better than a borrowed one."""
+        return 0.5 if self.term.is_known else 0.3
+
+    @property
     def given(self) -> list[str]:
         """Its forms, which the judge must not hold against a sentence."""
         return sorted({self.term.lexicon.tokens[number].form for number in self.ids})
@@ -68,7 +72,7 @@ class Target:
         """The same term in similar words' contexts, for when its own are too few."""
         lexicon, named = self.term.lexicon, self.similar
         if not named:
-            word_class, donors = choose_donors(self.term, self._judge, self._thesaurus)
+            donors = choose_donors(self.term, self._judge, self._thesaurus)
         else:
             donor = Term(lexicon, Entry(named, (named,), self.term.entry.classes))
             if not donor.is_known or donor.classes[0] not in OPEN_CLASSES:
@@ -77,9 +81,11 @@ class Target:
                     " common noun, verb, adjective or adverb of the same kind.",
                     reason="UNKNOWN_SIMILAR_WORD",
                 )
-            word_class, donors = donor.classes[0], [donor.headword]
-        donors = [donor for donor in donors if lexicon.find(donor, word_class)]
-        return Borrowed(self, word_class, donors) if donors else None
+            donors = Donors(donor.classes[0], [donor.headword], Kinship.SAME)
+        if not donors:
+            return None
+        known = [word for word in donors.words if lexicon.find(word, donors.word_class)]
+        return Borrowed(self, donors._replace(words=known)) if known else None
 
     def positions(self, tokens: Sequence[Token]) -> set[int]:
         """Where it stands in a sentence that has not been rewritten. Empty if nowhere."""
@@ -95,22 +101,22 @@ class Target:
         """The sentence as it is printed. It has as many tokens as before."""
         return list(tokens)
 
-    def suits(self, sentences: Sequence[Sequence[Token]]) -> NDArray[np.bool_]:
-        """Of sentences that passed the judge, those that will still be right once rewritten."""
-        return np.ones(len(sentences), bool)
+    def suits(self, sentences: Sequence[Sequence[Token]]) -> Matrix:
+        """For sentences that passed the judge, the chance that each is still right once rewritten."""
+        return np.ones(len(sentences))
 
 
 class Borrowed(Target):
     """A term that takes the place of any of its `donors`."""
 
-    def __init__(self, own: Target, word_class: str, donors: list[str]) -> None:
+    def __init__(self, own: Target, donors: Donors) -> None:
         super().__init__(own.term, own._judge, own._thesaurus)
-        self.donors, self._class = donors, word_class
+        self._donors, self.donors, self._class = donors, donors.words, donors.word_class
         lexicon = own.term.lexicon
         self.ids = [
             number
-            for donor in donors
-            for number in lexicon.find(donor, word_class)
+            for donor in self.donors
+            for number in lexicon.find(donor, self._class)
             if self._inflected(lexicon.tokens[number].xpos)
         ]
         self._tokens = {lexicon.tokens[number] for number in self.ids}
@@ -136,19 +142,16 @@ class Borrowed(Target):
             rewritten[at] = tokens[at]._replace(form=form, lemma=self.term.headword)
         return rewritten
 
-    def suits(self, sentences: Sequence[Sequence[Token]]) -> NDArray[np.bool_]:
-        """A sentence that fits every donor says nothing that is true of only one."""
-        texts = [
-            render([self._as(donor, t) if t in self._tokens else t for t in tokens])
-            for tokens in sentences
-            for donor in self.donors
-        ]
-        scores = self._judge.assess(texts, self.given).score.reshape(-1, len(self.donors))
-        return np.asarray(scores.mean(axis=1) >= CONSENSUS_MARK)
+    def suits(self, sentences: Sequence[Sequence[Token]]) -> Matrix:
+        return chances(self.features(sentences))
 
-    @staticmethod
-    def _as(donor: str, token: Token) -> Token:
-        return token._replace(form=inflect(donor, token.xpos) or donor)
+    def features(self, sentences: Sequence[Sequence[Token]]) -> Matrix:
+        places = [min(self.positions(tokens)) for tokens in sentences]
+        rewritten = [self.rewrite(tokens) for tokens in sentences]
+        concrete = self._class == "noun" and self._thesaurus.is_concrete(self.term.headword)
+        return borrowing_features(
+            self._judge, self._donors, sentences, rewritten, places, concrete=concrete
+        )
 
     def _inflected(self, xpos: str) -> str | None:
         """The head word in a donor's form, if it has that form."""
@@ -176,13 +179,14 @@ class Borrowed(Target):
             return False
         has_object = after.upos in ("DET", "PRON", "NOUN", "PROPN", "NUM", "ADJ")
         if OBJECT not in words:
-            return not has_object and after.form not in ("with", "to") and tokens[at].xpos != "VBN"
-        # "turn off it" is wrong, and one token cannot print "turn it off".
-        last = self.term.word_steps[-1].word
-        inside = words.index(OBJECT) < len(words) - 1
-        if last in _SEPARABLE and len(words) == 3:
-            return has_object and after.xpos != "PRP"
-        return has_object and not inside
+            complete = words[-1] not in _TAKING_OBJECT and tokens[at].xpos != "VBN"
+            return complete and not has_object and after.form not in ("with", "to")
+        # Only a pronoun suits any verb. It must not follow a particle, as in "turn off it".
+        if words[-1] != OBJECT or (words[1] in _SEPARABLE and len(words) == 3):
+            return False
+        of_people = re.search(r"\b(sb|smb|s\.?o|somebody|someone)\b", self.text)
+        fillers = ("me", "him", "her", "us", "them") if of_people else ("it", "them")
+        return after.form in fillers and after.xpos == "PRP" and tokens[at + 2].upos == "PUNCT"
 
 
 def _in_larger_unit(lexicon: Lexicon, tokens: Sequence[Token], at: int) -> bool:

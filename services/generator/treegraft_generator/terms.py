@@ -10,7 +10,7 @@ from treegraft_generator.tokens import Token, full_form, is_possessive_ending
 from treegraft_generator.wordclasses import OPEN_CLASSES, WORD_CLASSES
 from treegraft_shared.function_words import FUNCTION_WORDS
 
-_POSSESSIVES = frozenset(["my", "your", "his", "her", "its", "our", "their"])
+_POSSESSIVES = frozenset("my your his her its our their".split())
 _NOUN_PHRASE_TAGS = frozenset({"DET", "PRON", "NOUN", "PROPN", "ADJ", "NUM"})
 _LONGEST_GAP = 3
 
@@ -30,7 +30,9 @@ class Term:
 
     def __init__(self, lexicon: Lexicon, entry: Entry, *, inflected: bool = True) -> None:
         self.lexicon, self.entry, self.inflected = lexicon, entry, inflected
-        words = [entry.headword] if lexicon.knows(entry.headword) else list(entry.words)
+        whole = entry.headword.replace("' ", "'")
+        is_one = OBJECT not in entry.words and (lexicon.knows(whole) or entry.words[0] == "'")
+        words = [whole] if is_one else list(entry.words)
         if len(words) > 1 and words[0] == OBJECT:
             del words[0]
         words = [word if word in SLOTS else self._spelling(word) for word in words]
@@ -168,6 +170,8 @@ class Term:
         return everyday
 
     def _head_ids(self, word: str, inflected: bool) -> list[int]:
+        if word[0] == "'":
+            return self._plain_ids(word)
         find = self.lexicon.find
         headwords = [word] if inflected else [word, *self.entry.forms]
         ids = [n for c in self.classes for w in headwords for n in find(w, c, inflected=inflected)]

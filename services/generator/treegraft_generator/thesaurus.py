@@ -17,6 +17,7 @@ DONORS = 4
 _CLASS_OF = {WORD_CLASSES[name].tags[0]: name for name in OPEN_CLASSES}
 # Steps up from the word, and down to its donor. Sister nouns are alike; sister verbs are not.
 _REACH = {"NOUN": (4, 2), "VERB": (1, 0), "ADJ": (1, 1), "ADV": (0, 0)}
+_CONCRETE = frozenset(f"noun.{name}" for name in "animal artifact food person plant".split())
 
 
 class Thesaurus:
@@ -63,19 +64,25 @@ class Thesaurus:
             words = lemma.split()
             usable = len(words) == 1 or all(map(lexicon.knows, words))
             if usable and uses[lemma, upos] < WELL_KNOWN_COUNT and (found := donors(lemma, upos)):
-                senses = len(wordnet.senses(lemma, upos))
-                lines.append((lemma, -senses, f"{_CLASS_OF[upos]}\t{' '.join(found)}"))
+                senses = wordnet.senses(lemma, upos)
+                flag = "\tconcrete" * (wordnet.lexname(senses[0]) in _CONCRETE)
+                lines.append((lemma, -len(senses), f"{_CLASS_OF[upos]}\t{' '.join(found)}{flag}"))
         text = "".join(f"\n{lemma}\t{row}" for lemma, _, row in sorted(lines)) + "\n"
         return cls(zlib.compress(text.encode(), 9))
 
     def similar(self, word: str) -> dict[str, list[str]]:
         """Donors for each class of a word, the class with the most senses first."""
-        found, key, at = {}, f"\n{word.lower()}\t".encode(errors="replace"), 0
+        return {word_class: donors.split() for word_class, donors, *_ in self._rows(word)}
+
+    def is_concrete(self, word: str) -> bool:
+        """Whether it names a thing, a creature or a food, which has much in common with its kin."""
+        return any("concrete" in row[2:] for row in self._rows(word))
+
+    def _rows(self, word: str) -> Iterator[list[str]]:
+        key, at = f"\n{word.lower()}\t".encode(errors="replace"), 0
         while (at := self._lines.find(key, at)) >= 0:
             start, at = at + len(key), self._lines.index(b"\n", at + 1)
-            word_class, donors = self._lines[start:at].decode().split("\t")
-            found[word_class] = donors.split()
-        return found
+            yield self._lines[start:at].decode().split("\t")
 
     @cached_property
     def _lines(self) -> bytes:

@@ -27,7 +27,7 @@ WORD_CLASSES = {
     "preposition": WordClass("prep, prepositions", ("ADP",), ("SCONJ",)),
     "determiner": WordClass("det, art, article, determiners", ("DET",), ("PRON", "ADJ", "NUM")),
     "pronoun": WordClass("pron, pronouns", ("PRON",), ("DET", "NOUN", "ADJ")),
-    "conjunction": WordClass("conj, conjunctions", ("CCONJ", "SCONJ")),
+    "conjunction": WordClass("conj, conjunctions", ("CCONJ", "SCONJ"), ("ADV",)),
     "modal": WordClass("modal verb, modal v, mv, aux, auxiliary, modal auxiliary", ("AUX",)),
     "number": WordClass("num, numeral, numbers", ("NUM",), ("NOUN",)),
     "interjection": WordClass("int, interj, excl, exclam, exclamation", ("INTJ",)),

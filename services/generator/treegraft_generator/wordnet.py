@@ -14,12 +14,12 @@ _LEXNAMES = [
         f"noun.{name}"
         for name in """Tops act animal artifact attribute body cognition communication event
         feeling food group location motive object person phenomenon plant possession process
-        quantity relation shape state substance time""".split()  # noqa: SIM905
+        quantity relation shape state substance time""".split()
     ),
     *(
         f"verb.{name}"
         for name in """body change cognition communication competition consumption contact
-        creation emotion motion perception possession social stative weather""".split()  # noqa: SIM905
+        creation emotion motion perception possession social stative weather""".split()
     ),
     "adj.ppl",
 ]

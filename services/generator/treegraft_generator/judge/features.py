@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from treegraft_generator.judge.network import Network, log_probabilities
-from treegraft_generator.judge.ngrams import ORDERS, Evidence, ngram_keys, pair_keys
+from treegraft_generator.judge.ngrams import KINDS, Evidence, all_keys, outline_keys
 from treegraft_generator.judge.wordtable import Batch, WordTable
 
 HALF_TRUSTED_COUNT = 30
@@ -19,10 +19,8 @@ EVIDENCE_FEATURES = (
     "bias",
     "attested",
     "log_length",
-    "unseen_bigrams",
-    "unseen_trigrams",
-    "unseen_fourgrams",
-    "unseen_pairs",
+    "outline_attested",
+    *(f"unseen_{kind}" for kind in KINDS),
     "excused",
 )
 NETWORK_FEATURES = ("worst_fit", "misfit", "mean_fit", "worst_surprise", "mean_surprise")
@@ -43,14 +41,15 @@ def evidence_features(
     """A row of EVIDENCE_FEATURES for each sentence."""
     total = _totals(batch)
     unseen, excused = [], np.zeros(len(batch.lengths))
-    for keys, positions in (*(ngram_keys(batch, order) for order in ORDERS), pair_keys(batch)):
+    for keys, positions in all_keys(batch):
         seen = np.any([body.ngrams.holds(keys) for body in evidence], axis=0)
         missing = positions[:, ~seen]
         weights = trusted[missing].min(axis=0)
         unseen.append(np.log1p(total(missing[0], weights)))
         excused += total(missing[0], 1 - weights)
-    bias = np.ones(len(batch.lengths))
-    return np.column_stack([bias, attested, np.log(batch.lengths / 8), *unseen, np.log1p(excused)])
+    outlined = np.any([body.ngrams.holds(outline_keys(batch)) for body in evidence], axis=0)
+    bias, length = np.ones(len(batch.lengths)), np.log(batch.lengths / 8)
+    return np.column_stack([bias, attested, length, outlined, *unseen, np.log1p(excused)])
 
 
 def network_features(network: Network, table: WordTable, batch: Batch, trusted: Matrix) -> Matrix:

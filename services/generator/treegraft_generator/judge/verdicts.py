@@ -14,9 +14,10 @@ from treegraft_generator.judge.network import Floats, Network, log_probabilities
 from treegraft_generator.judge.ngrams import Evidence, sentence_keys
 from treegraft_generator.judge.wordtable import WordTable
 
-PASS_MARK = 0.85
-# Below this on the n-gram evidence alone, the network would not lift a sentence to the pass mark.
-SCREENING_MARK = 0.5
+PASS_MARK = 0.8
+# Below this on the n-gram evidence alone, the network would hardly ever lift a sentence to the pass mark.
+SCREENING_MARK = 0.7
+VOUCHED_SCORE = 0.95
 
 
 class Verdicts(NamedTuple):
@@ -60,6 +61,10 @@ class Judge:
         hopeful = np.flatnonzero(score >= SCREENING_MARK)
         more = self.network_features([texts[number] for number in hopeful], given)
         score[hopeful] = logistic(np.hstack([features[hopeful], more]) @ self.weights)
+        # The network never read a school's added text or its approved sentences.
+        for body in self.evidence[1:]:
+            vouched = body.sentences.holds(sentence_keys(texts))
+            score[vouched] = np.maximum(score[vouched], VOUCHED_SCORE)
         return Verdicts(score, score >= PASS_MARK, features[:, 1] > 0)
 
     def attests(self, texts: Sequence[str]) -> NDArray[np.bool_]:

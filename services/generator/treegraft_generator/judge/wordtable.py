@@ -18,6 +18,13 @@ _ENDINGS = ("ing", "ed", "ly", "est", "er", "ss", "s")
 _UNKNOWN = ("<Unknown>", "<unknown>", *(f"<unknown>{ending}" for ending in _ENDINGS))
 # In any English text, the commonest words go with everything.
 _WORDS_WITHOUT_CONTENT = 100
+_PEOPLE = "i me my you your he him his she her we us our they them their <he> <she>".split()
+_BE = "am is are was were 'm 's 're".split()
+_SHAPES = dict.fromkeys(_PEOPLE, "<person>") | dict.fromkeys(_BE, "be") | {"has": "hav"}
+_WITHOUT_GIST = frozenset(
+    """be been 've 'll 'd do does did will would wo can could ca should may might must not n't
+    has a the this that these those some , . ? !""".split()
+).union(_PEOPLE, _BE)
 
 
 class Batch(NamedTuple):
@@ -25,7 +32,9 @@ class Batch(NamedTuple):
 
     ids: NDArray[np.int64]
     words: NDArray[np.uint64]  # a hash, which tells unknown words apart too
-    stems: NDArray[np.uint64]  # a hash, or 0 for a word without content
+    shapes: NDArray[np.uint64]  # a hash of the stem, which is the same for every person
+    gists: NDArray[np.uint64]  # the shape, or 0 for a person, auxiliary, determiner or stop
+    topics: NDArray[np.uint64]  # the shape, or 0 for any of the commonest words
     owners: NDArray[np.int64]  # the token's sentence
     lengths: NDArray[np.int64]  # a row for each sentence
 
@@ -45,6 +54,10 @@ def unknown_class(token: str) -> str:
     if token[0].isupper():
         return "<Unknown>"
     return "<unknown>" + next((ending for ending in _ENDINGS if token.endswith(ending)), "")
+
+
+def _hash(word: str) -> int:
+    return zlib.crc32(word.encode(errors="replace"))
 
 
 class WordTable:
@@ -82,23 +95,23 @@ class WordTable:
         return [0, *map(self.number, split(text)), 0]
 
     def batch(self, texts: Sequence[str]) -> Batch:
-        edge = (0, zlib.crc32(EDGE.encode()), 0)
+        edge = (0, _hash(EDGE), _hash(EDGE), _hash(EDGE), 0)
         rows, lengths = [], []
         for text in texts:
             tokens = split(text)
             rows += (edge, *map(self._row, tokens), edge)
             lengths.append(len(tokens) + 2)
-        ids, words, stems = np.array(rows, np.int64).reshape(-1, 3).T
+        columns = np.array(rows, np.int64).reshape(-1, len(edge)).T
         owners = np.repeat(np.arange(len(texts)), lengths)
-        hashes = words.astype(np.uint64), stems.astype(np.uint64)
-        return Batch(ids, *hashes, owners, np.array(lengths, np.int64))
+        words, shapes, gists, topics = columns[1:].astype(np.uint64)
+        return Batch(columns[0], words, shapes, gists, topics, owners, np.array(lengths, np.int64))
 
-    def _describe(self, token: str) -> tuple[int, int, int]:
+    def _describe(self, token: str) -> tuple[int, int, int, int, int]:
         word = fold(token)
         has_content = word.isalpha() and self.ids.get(word, np.inf) > _WORDS_WITHOUT_CONTENT
-        root = stem(irregular_lemmas().get(word, word))
-        word_hash = zlib.crc32(word.encode(errors="replace"))
-        return self.number(token), word_hash, zlib.crc32(root.encode()) if has_content else 0
+        shape = _hash(_SHAPES.get(word) or stem(irregular_lemmas().get(word, word)))
+        gist = shape * (word not in _WITHOUT_GIST)
+        return self.number(token), _hash(word), shape, gist, shape * has_content
 
     def __len__(self) -> int:
         return len(self.words)
