@@ -20,6 +20,11 @@ $(BIN)/python:
 	$(BIN)/python -m pip install --quiet --editable ".[dev]"
 	@touch $@ .venv/installed
 
+# For the tests that train models. This version of torch is the one that they were run with.
+.venv/installed-extras: pyproject.toml | dev
+	$(BIN)/python -m pip install --quiet --editable ".[judge,stanza]" torch==2.13.0
+	@touch $@
+
 install: .venv/installed
 dev: .venv/installed-dev
 
@@ -35,7 +40,7 @@ serve: install
 test: dev
 	$(BIN)/pytest -m "not acceptance"
 
-acceptance: dev
+acceptance: .venv/installed-extras
 	$(BIN)/pytest -m acceptance
 
 lint: dev .tools/lint

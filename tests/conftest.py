@@ -1,11 +1,13 @@
 import os
+import secrets
 from pathlib import Path
 
 import pytest
-from tests.servers import Server
+from tests.servers import Minio, Server
 
 from treegraft import Treegraft
 from treegraft.cli import run
+from treegraft_shared.store import Store
 
 ROOT = Path(__file__).parent.parent
 DATA = Path(os.environ.get("TREEGRAFT_DATA") or ROOT.parent / "shared" / "data")
@@ -80,3 +82,21 @@ def remote(server):
     """A client of that server."""
     with Treegraft(server.address) as client:
         yield client
+
+
+@pytest.fixture(scope="session")
+def minio(tmp_path_factory):
+    """A real S3 server, which this process and its children use for s3://treegraft/…."""
+    with Minio(tmp_path_factory.mktemp("minio")) as running, pytest.MonkeyPatch.context() as patch:
+        for name, value in running.variables.items():
+            patch.setenv(name, value)
+        yield running
+
+
+@pytest.fixture(params=["folder", "s3"])
+def objects(request, tmp_path):
+    """An empty store of each sort."""
+    if request.param == "folder":
+        return Store(str(tmp_path / "objects"))
+    request.getfixturevalue("minio")
+    return Store(f"s3://treegraft/{secrets.token_hex(4)}")

@@ -1,4 +1,4 @@
-"""Programs that tests need, installed from conda-forge on first use."""
+"""Programs that tests need, installed in .tools/ on first use."""
 
 import subprocess
 import sys
@@ -16,18 +16,23 @@ PACKAGES = {
     "minio": "minio-server",
     "node": "nodejs",
     "npm": "nodejs",
-    "promtool": "prometheus",
 }
+# conda-forge's prometheus has no promtool, so these come from Debian.
+DEBIAN = {"prometheus": "prometheus", "promtool": "prometheus"}
 
 
 def program(name):
     """The path of a program, such as "minio", "node" or "php"."""
-    package = PACKAGES.get(name, name)
+    package = (PACKAGES | DEBIAN).get(name, name)
     folder = ROOT / ".tools" / package
-    folder.parent.mkdir(exist_ok=True)
+    folder.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{folder}.lock"):
         if not (folder / "installed").exists():
-            installer = ROOT / "scripts" / "tools.py"
-            subprocess.run([sys.executable, installer, folder, package], check=True)
+            if name in DEBIAN:
+                subprocess.run(["apt-get", "download", package], cwd=folder, check=True)
+                subprocess.run(["dpkg", "-x", next(folder.glob("*.deb")), folder], check=True)
+            else:
+                installer = ROOT / "scripts" / "tools.py"
+                subprocess.run([sys.executable, installer, folder, package], check=True)
             (folder / "installed").touch()
-    return str(folder / "bin" / name)
+    return str(folder / ("usr/bin" if name in DEBIAN else "bin") / name)

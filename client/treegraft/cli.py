@@ -1,5 +1,6 @@
 """The `treegraft` command. Each module of `treegraft.commands` is a command or a group of them."""
 
+import gc
 import importlib
 import pkgutil
 import sys
@@ -100,4 +101,8 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def main() -> None:
-    sys.exit(run(sys.argv[1:]))
+    # Collections while libraries are imported, and the one at exit, take 0.25 s of a command.
+    gc.set_threshold(200_000)
+    status = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)

@@ -1,6 +1,7 @@
 """What every part of the Python client builds on: the channel, uploads, pages and waiting."""
 
 import secrets
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from os import PathLike
@@ -13,13 +14,15 @@ from google.longrunning.operations_pb2_grpc import OperationsStub
 from treegraft.launcher import client_node
 from treegraft.v1.common_pb2 import FileChunk, Progress
 from treegraft_shared.calls import Call, Response, result_of
-from treegraft_shared.errors import InvalidArgument, TreegraftError
+from treegraft_shared.errors import InvalidArgument, ResourceExhausted, TreegraftError, Unavailable
 from treegraft_shared.methods import Channel, Method
 from treegraft_shared.settings import load_settings
 from treegraft_shared.store import CHUNK_BYTES
 from treegraft_shared.uploads import to_chunks
 
 StrPath = str | PathLike[str]
+
+_PATIENCE_SECONDS = 120
 
 
 class Connection:
@@ -61,10 +64,18 @@ class Connection:
 
     def wait(self, operation: operations_pb2.Operation, response_type: type[Response]) -> Response:
         """An operation's response, once it has one. Ctrl-C cancels the operation."""
+        answered = time.monotonic()
         try:
             while not operation.done:
                 self._progress(Progress.FromString(operation.metadata.value))
-                operation = self._wait_briefly(operation.name, 250)
+                try:
+                    operation = self._wait_briefly(operation.name, 250)
+                    answered = time.monotonic()
+                except (Unavailable, ResourceExhausted):
+                    # The work goes on while a server restarts or is busy.
+                    if time.monotonic() - answered > _PATIENCE_SECONDS:
+                        raise
+                    time.sleep(0.5)
         except KeyboardInterrupt:
             with suppress(TreegraftError):
                 cancel = operations_pb2.CancelOperationRequest(name=operation.name)

@@ -1,8 +1,11 @@
 """The entry point of every worker: python -m treegraft.worker PROJECT OPERATION ATTEMPT."""
 
+import gc
 import sys
 
 if __name__ == "__main__":
+    gc.set_threshold(200_000)
+
     from treegraft.launcher import worker_node
     from treegraft_shared.settings import load_settings
     from treegraft_shared.workers import run_worker

@@ -111,6 +111,9 @@ class Job(Call):
 
     def take_slot(self) -> None:
         """Wait until fewer than `settings.workers` workers are busy on this machine and store."""
+        if self.settings.job_template:
+            # The cluster's scheduler does this.
+            return
         store = hashlib.sha256(self.settings.store.encode()).hexdigest()[:16]
         folder = cache_folder() / "slots" / store
         folder.mkdir(parents=True, exist_ok=True)

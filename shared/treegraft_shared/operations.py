@@ -10,7 +10,8 @@ import json
 import secrets
 import time
 from collections.abc import Iterator
-from typing import Any, Protocol
+from functools import cache
+from typing import TYPE_CHECKING, Any, Protocol
 
 from google.longrunning.operations_proto_pb2 import Operation
 from google.protobuf import any_pb2
@@ -31,6 +32,9 @@ from treegraft_shared.records import Data, Records
 from treegraft_shared.settings import Settings
 from treegraft_shared.statuses import to_status
 from treegraft_shared.store import Store
+
+if TYPE_CHECKING:
+    from prometheus_client import Counter
 
 MAX_ATTEMPTS = 3
 KEPT_SECONDS = 7 * 24 * 3600
@@ -155,6 +159,8 @@ class Operations:
         if not state or state["done"] or state["attempt"] != attempt:
             return
         self._runner.stop(self, identifier, attempt)
+        if not state["cancel"]:
+            lost_workers().inc()
         # Nobody waits for a tied operation once the process that started it has gone.
         orphan = state["tied"] and fate == "stopped answering"
         if state["cancel"]:
@@ -205,6 +211,14 @@ class Operations:
     def _pulse(self, state: Data) -> Data:
         pulse: Data = json.loads(self.store.get(_pulse_key(state)) or "{}")
         return pulse
+
+
+@cache
+def lost_workers() -> "Counter":
+    """Made on first use, so that a command that loses no worker does not load the metrics."""
+    from prometheus_client import Counter
+
+    return Counter("treegraft_workers_lost", "Workers that died or never started.")
 
 
 def cancelled() -> Cancelled:

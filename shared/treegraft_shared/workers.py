@@ -97,6 +97,9 @@ class _Worker:
             outcome = cancelled()
         except Exception as exception:
             outcome = as_error(exception, self._job.trace_id)
+        if getattr(outcome, "reason", "") == "STORE_UNAVAILABLE" and not tied:
+            # The next worker goes on from the last checkpoint, once the store is back.
+            sys.exit(1)
         self._finish(outcome)
 
     def _request(self) -> Any:
