@@ -31,7 +31,7 @@ from treegraft_shared.shapes import Occurrence, Searchable, Shape
 KINDS = ("grammar", "error", "overuse", "underuse")
 MAX_CHARACTERS = 1_000_000
 _MAX_DEPTH = 8
-_TEXTS = ("name", "title", "kind", "description", "explanation", "level", "example", "source")
+_TEXTS = "name title kind description explanation level example mistake source".split()
 _KEYS = (*_TEXTS, "l1s", "explanations", "words", "match", "correct", "rewrites", "practise")
 _NAME = re.compile(r"[a-z0-9][a-z0-9-]{0,79}")
 
@@ -68,6 +68,8 @@ class Pattern:
     level: str = ""
     example: str = ""
     """A sentence of right English that shows the point, or that a rewrite applies to."""
+    mistake: str = ""
+    """The example in the learner's form."""
     source: str = ""
     shapes: tuple[Shape, ...] = ()
     """The alternatives under ``match``. For an error they describe the learner's form."""

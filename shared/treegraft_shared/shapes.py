@@ -100,7 +100,7 @@ class Shape:
     @staticmethod
     def parse(brackets: str) -> Shape:
         try:
-            return _shape(_nest(brackets))
+            return _shape(nest(brackets))
         except _Malformed as problem:
             quoted = " ".join(brackets.split())[:120]
             raise InvalidArgument(f"{problem}, in: {quoted}", "BAD_PATTERN") from None
@@ -225,23 +225,23 @@ class _Malformed(Exception):
     pass
 
 
-class _Bracket(NamedTuple):
+class Bracket(NamedTuple):
     label: str
     name: str
-    items: list[_Bracket | str]
+    items: list[Bracket | str]
 
 
-def _nest(text: str) -> _Bracket:
+def nest(text: str) -> Bracket:
     if text.count("(") > MAX_BRACKETS:
         raise _Malformed(f"A pattern may have at most {MAX_BRACKETS} brackets")
     tokens = iter(_TOKEN.findall(text))
-    stack = [_Bracket("", "", [])]
+    stack = [Bracket("", "", [])]
     for token in tokens:
         if token == "(":
             label, _, name = next(tokens, ")").partition("@")
             if label in "()":
                 raise _Malformed("A label must follow each opening bracket")
-            bracket = _Bracket(label, name, [])
+            bracket = Bracket(label, name, [])
             stack[-1].items.append(bracket)
             stack.append(bracket)
         elif token != ")":
@@ -261,7 +261,7 @@ def _is_relation(label: str) -> bool:
     return label.lstrip("!")[:1].islower() or label.lstrip("!") == "*"
 
 
-def _shape(bracket: _Bracket) -> Shape:
+def _shape(bracket: Bracket) -> Shape:
     if bracket.label == ROOT and len(bracket.items) == 1 and not isinstance(bracket.items[0], str):
         return _shape(bracket.items[0])
     if bracket.label.endswith(PHRASE):
@@ -277,7 +277,7 @@ def _shape(bracket: _Bracket) -> Shape:
     return replace(shape, tests=tests, phrase_name=bracket.name or shape.phrase_name)
 
 
-def _phrase(bracket: _Bracket) -> Shape:
+def _phrase(bracket: Bracket) -> Shape:
     tests = _label("upos", bracket.label.removesuffix(PHRASE))
     if not bracket.items:
         return Shape(tests, phrase_name=bracket.name)
@@ -311,7 +311,7 @@ def _label(field: str, label: str) -> tuple[Test, ...]:
     return (Test(field, frozenset(label.split("|"))),)
 
 
-def _tests(bracket: _Bracket) -> tuple[Test, ...]:
+def _tests(bracket: Bracket) -> tuple[Test, ...]:
     tests = []
     for item in bracket.items:
         if not isinstance(item, str):

@@ -56,7 +56,7 @@ class Pattern(_message.Message):
     example: _builtins.str
     """A sentence of right English."""
     wrong_example: _builtins.str
-    """That sentence in the learner's form. Only GetPattern fills it in."""
+    """That sentence in the learner's form."""
     has_rewrite: _builtins.bool
     """Whether it can turn right English into the learner's form."""
     source: _builtins.str

@@ -224,6 +224,7 @@ class TransferGroup(_message.Message):
     SENTENCES_FIELD_NUMBER: _builtins.int
     WRITERS_FIELD_NUMBER: _builtins.int
     COMPARED_FIELD_NUMBER: _builtins.int
+    LABEL_FIELD_NUMBER: _builtins.int
     source: _builtins.str
     """"learner" for learners' English, "native" for native English, "l1" for a treebank of the L1."""
     l1: _builtins.str
@@ -234,6 +235,8 @@ class TransferGroup(_message.Message):
     writers: _builtins.int
     compared: _builtins.int
     """The sentences that share a prompt and level with another L1, and so are compared."""
+    label: _builtins.str
+    """Such as "German speakers' English", "Native English" or "German treebank"."""
     def __init__(
         self,
         *,
@@ -243,10 +246,11 @@ class TransferGroup(_message.Message):
         sentences: _builtins.int = ...,
         writers: _builtins.int = ...,
         compared: _builtins.int = ...,
+        label: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["compared", b"compared", "l1", b"l1", "l1_name", b"l1_name", "sentences", b"sentences", "source", b"source", "writers", b"writers"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["compared", b"compared", "l1", b"l1", "l1_name", b"l1_name", "label", b"label", "sentences", b"sentences", "source", b"source", "writers", b"writers"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -380,7 +384,6 @@ class TransferRate(_message.Message):
     """As in TransferGroup."""
     l1: _builtins.str
     label: _builtins.str
-    """Such as "German speakers' English", "Native English" or "German"."""
     matches: _builtins.int
     """The sentences that show the pattern, their writers, and all the group's sentences."""
     writers: _builtins.int

@@ -24,6 +24,13 @@ class Entry(NamedTuple):
     """One of grammar, starter and project."""
 
 
+class Rate(NamedTuple):
+    l1: str
+    corpus: str
+    matches: int
+    sentences: int
+
+
 @cache
 def starter_patterns() -> dict[str, Pattern]:
     """The starter set of transfer errors. A pattern's L1s are those that it has a line for."""
@@ -36,10 +43,10 @@ def starter_patterns() -> dict[str, Pattern]:
 
 
 @cache
-def starter_rates() -> dict[str, list[dict[str, str | int]]]:
+def starter_rates() -> dict[str, list[Rate]]:
     """For each starter pattern, its matches in the public corpora of each of its L1s."""
-    rates: dict[str, list[dict[str, str | int]]] = json.loads(RATES.read_text(encoding="utf-8"))
-    return rates
+    stored = json.loads(RATES.read_text(encoding="utf-8"))
+    return {name: [Rate(*row) for row in rows] for name, rows in stored.items()}
 
 
 def transfer_entries(call: Call) -> dict[str, Entry]:

@@ -14,12 +14,14 @@
     ja: Japanese leaves out a subject that is understood, but an English clause needs one.
     ko: Korean leaves out a subject that is understood, but an English clause needs one.
   example: It is cold today.
+  mistake: Is cold today.
   words:
     opener: because if when although while
     subject: i you he she it we they there this that everything everyone everybody nobody nothing
   match:
     - (root (ADJ|NOUN|VERB-P (cop|aux@verb is|was previous=- next!=$subject) ... (ANY) ... (!nsubj|expl|csubj) (!punct ?)))
-    - (AUX@verb is|was previous=$opener next!=$subject)
+    - (AUX@verb is|was previous=because|if|although|while next!=$subject)
+    - (advcl (ANY-P ... (mark|advmod when) (cop|aux@verb is|was) ... (ANY) ... (!nsubj|expl|csubj)))
   correct: [insert "it" before verb]
   rewrites:
     - from: (root (ADJ|NOUN|VERB-P (nsubj|expl@subject it) (cop|aux is|'s lemma=be) ... (ANY) ... (punct .)))
@@ -40,12 +42,14 @@
     pt: In the present simple, a verb takes -s after he, she or it.
     fr: The -s is often silent in French, but in English it is written and heard after he, she or it.
   example: She likes music.
+  mistake: She like music.
   words:
-    same-in-past: beat bet bid broadcast burst cast cost cut fit hit hurt knit lay let put quit read rid set shed shut slit spit split spread upset wet found saw
-  match: (VERB-P ... (nsubj@subject he|she|it previous!=and|or|let|make|makes|made) (VERB@verb xpos=VB|VBP lemma!=be form!=$same-in-past form!=*s|*ed) ... (!aux) (!mark to))
+    same-in-past: beat bet bid broadcast burst cast cost cut fit hit hurt knit lay let put quit read rid set shed shut slit spit split spread upset wet
+    another-form: bore dare fell found ground need saw wound
+  match: (VERB-P ... (nsubj@subject he|she|it previous!=and|or|let|make|makes|made) (VERB@verb xpos=VB|VBP lemma!=be form!=$same-in-past|$another-form|*s|*ed) ... (!aux) (!mark to))
   correct: [inflect verb as VBZ]
   rewrites:
-    - from: (root (VERB-P ... (nsubj he|she|it) ... (VERB@verb xpos=VBZ lemma!=be lemma!=$same-in-past form!='s) ... (!aux)))
+    - from: (root (VERB-P ... (nsubj he|she|it) ... (VERB@verb xpos=VBZ lemma!=be|$same-in-past|$another-form form!='s) ... (!aux)))
       edits: [inflect verb as VB]
     - from: (root (VERB-P ... (nsubj he|she|it) (aux@verb does) (advmod not|n't) ... (VERB) ...))
       edits: [inflect verb as VB]
@@ -60,11 +64,12 @@
     ko: Korean has no articles, but a singular countable noun in English needs "a", "an" or "the".
     ar: Arabic has no word for "a", but a singular countable noun in English needs one.
   example: I have a question.
+  mistake: I have question.
   words:
     countable: >-
       accident airport animal apartment bag bicycle bike bird book bottle box boy bridge brother
       camera car cat chair child city clock coat computer cup daughter desk dictionary dog doll
-      door flower friend game garden gift girl hat horse hotel house idea island job key knife
+      door flower friend garden gift girl hat horse hotel house idea island job key knife
       letter magazine man map message mistake movie museum pen pencil person photo picture plan
       problem question restaurant ring river shirt sister song son spoon story table ticket toy
       tree umbrella village window woman
@@ -87,6 +92,7 @@
     de: German has no article before a job, but English needs "a" or "an".
     ar: Arabic has no word for "a", but English needs one before a job.
   example: My sister is a doctor.
+  mistake: My sister is doctor.
   words:
     job: >-
       actor actress architect artist baker dancer dentist doctor engineer farmer journalist lawyer
@@ -108,6 +114,7 @@
     ko: Korean nouns can keep one form after a number, but English nouns must be plural.
     ar: Arabic uses the singular after numbers above ten, but English uses the plural after every number above one.
   example: We bought three tickets.
+  mistake: We bought three ticket.
   words:
     several: two three four five six seven eight nine ten eleven twelve fifteen twenty thirty forty fifty many several
     either-way: cent deer dozen euro fish foot head hundred mile million pair people percent pound sheep stone thousand ton yen yuan o'clock pm am p.m. a.m. staff police
@@ -125,6 +132,7 @@
     ar: Arabic needs no verb between a subject and its description, but English needs "am", "is" or "are".
     zh: In Chinese an adjective can be the verb, but English needs "am", "is" or "are" before it.
   example: She is very happy.
+  mistake: She very happy.
   words:
     never-a-verb: >-
       afraid angry bad beautiful big cold dangerous difficult easy expensive famous friendly funny
@@ -149,11 +157,12 @@
     fr: Most French adjectives follow the noun, but English ones go before it.
     ar: Arabic adjectives follow the noun, but English ones go before it.
   example: He has a red car.
+  mistake: He has a car red.
   words:
     adjective: beautiful big black blue brown dangerous difficult expensive famous green huge important interesting modern red small strange white wonderful yellow
     plain-verb: be have buy wear see read visit live
   match:
-    - (NOUN-P ... (det a|an) (NOUN@noun next=$adjective form!=bit|little|lot) (amod@adjective (ADJ-P (ADJ $adjective))) ...)
+    - (NOUN-P ... (det a|an) (NOUN@noun form!=bit|little|lot) (amod@adjective (ANY-P (ANY $adjective))) ...)
   correct: [move adjective before noun]
   rewrites:
     - from: (NOUN-P ... (cop) ... (det a|an) (amod@adjective (ADJ-P (ADJ $adjective))) (NOUN@noun next=.|?|!) ...)
@@ -170,6 +179,7 @@
     pt: Portuguese adjectives agree with the noun, but English ones never take a plural -s.
     fr: French adjectives agree with the noun, but English ones never take a plural -s.
   example: They like different games.
+  mistake: They like differents games.
   words:
     adjective: beautiful big different difficult expensive important interesting nice small strange wonderful
   match: (ANY beautifuls|bigs|differents|difficults|expensives|importants|interestings|nices|stranges|wonderfuls)
@@ -186,6 +196,7 @@
     pt: Portuguese gives an age with "ter", but English uses "be".
     fr: French gives an age with "avoir", but English uses "be".
   example: My brother is ten years old.
+  mistake: My brother has ten years old.
   match:
     - (ANY-P ... (ANY@verb lemma=have) (* (ADJ-P (* (NOUN-P (nummod) (NOUN years))) (ADJ@old old))) ...)
     - (ADJ-P ... (*@verb lemma=have) (* years) (ADJ@old old) ...)
@@ -201,6 +212,7 @@
     es: Spanish puts "no" before the verb, but English needs "don't" or "doesn't".
     pt: Portuguese puts "não" before the verb, but English needs "don't" or "doesn't".
   example: I don't like fish.
+  mistake: I no like fish.
   match: (ANY no|not previous=i|he|she|we|they next=like|likes|have|has|want|wants|know|knows|see|sees|understand|can|is|go|find|found)
   rewrites:
     - from: (VERB-P ... (nsubj) (aux@do do|does) (advmod@not not|n't) (VERB@verb) ...)
@@ -217,7 +229,8 @@
     ar: Arabic asks without a helping verb, but English needs "do", "does" or "did" before the subject.
     zh: Chinese questions keep the order of a statement, but English needs "do", "does" or "did" before the subject.
   example: Where do you live?
-  match: (root (VERB-P (advmod|obj@word where|why|what|how) (nsubj@subject (PRON-P)) (VERB@verb lemma!=be) ... (punct ?)))
+  mistake: Where you live?
+  match: (root (VERB-P (advmod|obj@word where|why|what|how next!=come) (nsubj@subject (PRON-P)) (VERB@verb lemma!=be) ... (punct ?)))
   rewrites:
     - from: (root (VERB-P (advmod|obj where|why|what|how) (aux@do lemma=do) (nsubj) (VERB@verb) ... (punct ?)))
       edits: [inflect verb like do, delete do]
@@ -230,6 +243,7 @@
     de: German puts the main verb before the subject in a question, but English uses "do" there.
     fr: French can put the main verb before the subject in a question, but English uses "do" there.
   example: Where do you work?
+  mistake: Where work you?
   match: (root (VERB-P (advmod|obj where|why|what|when) (VERB@verb lemma!=be|have|do xpos=VB|VBP) (nsubj|obj@subject i|you|we|they) ... (punct ?)))
   rewrites:
     - from: (root (VERB-P (advmod where|why|when) (aux@do do|does) (nsubj@subject i|you|he|she|we|they) (VERB@verb lemma!=have|do next=?|in|at|to|on|so|a|an|the|this|that) ... (punct ?) (!xcomp)))
@@ -242,6 +256,7 @@
   explanations:
     de: German puts a comma before "dass", but English has none between a verb and its "that" clause.
   example: I know that she is right.
+  mistake: I know, that she is right.
   words:
     reporting: believe decide discover explain feel find forget hear hope know learn mean notice realise realize recognise recognize remember say see seem show suppose think understand
   match:
@@ -259,6 +274,7 @@
   explanations:
     de: German puts the verb second after an opening word, but English keeps the subject before the verb.
   example: Yesterday we played tennis.
+  mistake: Yesterday played we tennis.
   words:
     opener: yesterday today tomorrow tonight sometimes usually suddenly finally luckily unfortunately maybe perhaps
   match: (ANY xpos=VBD|VBP|VBZ previous=$opener next=i|he|she|we|they lemma!=say|think|know|realize|realise|notice|see|decide|hope|feel)
@@ -278,6 +294,7 @@
     es: Spanish can put "siempre" after the verb, but English never parts a verb from its object like that.
     pt: Portuguese can put "sempre" after the verb, but English never parts a verb from its object like that.
   example: We often play tennis.
+  mistake: We play often tennis.
   words:
     adverb: always often usually sometimes never
   match: (VERB-P ... (VERB@verb lemma!=be) (advmod@adverb $adverb) (obj) ...)
@@ -295,6 +312,7 @@
     fr: French "depuis" covers both, but English uses "for" with a length of time and "since" with a starting point.
     ar: Arabic "mundhu" covers both, but English uses "for" with a length of time and "since" with a starting point.
   example: I have lived here for three years.
+  mistake: I have lived here since three years.
   words:
     period: years months weeks days hours minutes
   match: (NOUN-P (case|mark@word since) (nummod|amod@number) (NOUN@period $period next!=ago|old|before|have|had) ...)
@@ -316,6 +334,7 @@
     zh: Chinese nouns are not marked as countable or not; this one is uncountable in English and takes no -s.
     ko: Korean can add "-deul" to most nouns, but this one is uncountable in English and takes no -s.
   example: I need some information.
+  mistake: I need some informations.
   match: (NOUN@noun informations|advices|homeworks|furnitures|luggages|baggages|equipments|houseworks)
   correct: [inflect noun as NN]
   rewrites:
@@ -330,6 +349,7 @@
     es: Spanish "la gente" is singular, but English "people" is plural.
     pt: Portuguese "a gente" and "o povo" are singular, but English "people" is plural.
   example: The people are friendly here.
+  mistake: The people is friendly here.
   match:
     - (ANY-P ... (nsubj (NOUN-P ... (NOUN@people people))) (cop|aux@verb is|has|does) ... (ANY) ...)
     - (VERB-P ... (nsubj (NOUN-P ... (NOUN@people people))) (VERB@verb xpos=VBZ) ...)
@@ -350,6 +370,7 @@
     fr: French says "dépendre de", but English says "depend on".
     de: German says "abhängen von", but English says "depend on".
   example: It depends on the weather.
+  mistake: It depends of the weather.
   match: (ANY@word of|from previous=depend|depends|depended|depending)
   correct: [replace word with "on"]
   rewrites:
@@ -368,6 +389,7 @@
     ja: In Japanese these verbs take a direct object, but English says "listen to" and "wait for".
     ko: In Korean these verbs take a direct object, but English says "listen to" and "wait for".
   example: We listen to music.
+  mistake: We listen music.
   match: (VERB lemma=listen|wait next=music|me|him|us|them|the|my)
   rewrites:
     - from: (VERB-P ... (VERB lemma=listen) (obl (NOUN|PRON|PROPN-P (case@word to) ... (ANY) ...)) ...)
@@ -382,6 +404,7 @@
   explanations:
     ar: Arabic repeats the noun as a pronoun in a relative clause, but in English "that" or "which" is already the object.
   example: This is the book that I bought.
+  mistake: This is the book that I bought it.
   match: (acl:relcl (VERB-P (obj|mark@that that|which) (nsubj) ... (VERB@verb lemma!=give|call|make|tell|show|send) (obj@pronoun it|them) ...))
   correct: [delete pronoun]
   rewrites:
@@ -401,6 +424,7 @@
     zh: Chinese pairs "suiran" with "danshi", but English uses "although" or "but", never both.
     ar: Arabic pairs two linking words here, but English uses "although" or "but", never both.
   example: Although it was late, we went out.
+  mistake: Although it was late, but we went out.
   match:
     - (root (ANY-P (advcl (ANY-P (mark@although although|though) ... (ANY) ...)) ... (cc@but but) ... (ANY) ...))
     - (root (ANY-P (mark@although although|though) ... (ANY) ... (conj (ANY-P ... (cc@but but) ... (ANY) ...)) ...))
@@ -417,6 +441,7 @@
     zh: Chinese "you" means both "have" and "there is", but English uses "there is" or "there are".
     pt: Portuguese "tem" means both "has" and "there is", but English uses "there is" or "there are".
   example: There is a park near my house.
+  mistake: There has a park near my house.
   match: (ANY has|have previous=there next=a|an|many|some|no|two|three|several|lots)
   rewrites:
     - from: (root (ANY-P (expl there) (ANY@verb is|are|'s lemma=be next=a|an|many|some|no|two|three|several|lots) ...))
@@ -429,6 +454,7 @@
   explanations:
     zh: Chinese shows the past with a time word alone, but an English verb must be in the past tense too.
   example: We visited the museum yesterday.
+  mistake: We visit the museum yesterday.
   words:
     same-in-past: beat bet bid broadcast burst cast cost cut fit hit hurt knit let put quit read rid set shed shut slit spit split spread upset wet
     of-the-past: remember forget miss regret think know recall like love hate enjoy spend
@@ -439,7 +465,7 @@
   rewrites:
     - from: (root (VERB-P ... (nsubj) ... (VERB@verb xpos=VBD lemma!=be lemma!=$same-in-past lemma!=$of-the-past) ... (obl|advmod yesterday|ago) ... (!aux)))
       edits: [inflect verb as VB]
-    - from: (root (VERB-P ... (nsubj) ... (VERB@verb xpos=VBD lemma!=be lemma!=$same-in-past lemma!=$of-the-past) ... (obl (NOUN|PROPN-P (amod last) (ANY))) ... (!aux)))
+    - from: (root (VERB-P ... (nsubj) ... (VERB@verb xpos=VBD lemma!=be lemma!=$same-in-past lemma!=$of-the-past) ... (obl (NOUN|PROPN-P (amod last) (ANY night|week|weekend|month|year|summer|winter|*day))) ... (!aux)))
       edits: [inflect verb as VB]
 
 - name: very-with-verb
@@ -451,6 +477,7 @@
     ja: 'Japanese "totemo" can stand before a verb, but "very" cannot: say "really like" or "like it very much".'
     ko: 'Korean "aju" can stand before a verb, but "very" cannot: say "really like" or "like it very much".'
   example: I really like this song.
+  mistake: I very like this song.
   match: (ANY@word very next=like|likes|love|loves|enjoy|enjoys|want|wants|miss|hate|hope|need previous!=is|are|was|were|the|a|this|that)
   correct: [replace word with "really"]
   rewrites:
@@ -468,6 +495,7 @@
     pt: Portuguese says "ir para casa", but "home", "there", "abroad" and "shopping" take no "to".
     ar: Arabic marks every destination with "ila", but "home", "there", "abroad" and "shopping" take no "to".
   example: I want to go home.
+  mistake: I want to go to home.
   words:
     going: go goes going went gone come comes coming came
   match: (ANY@word to previous=$going next=home|there|here|abroad|shopping|swimming|fishing|skiing)
@@ -486,6 +514,7 @@
     zh: Chinese uses a word for "about" or "with" here, but "discuss" and "marry" take a direct object.
     es: Spanish says "discutir sobre" and "casarse con", but "discuss" and "marry" take a direct object.
   example: We discussed the problem.
+  mistake: We discussed about the problem.
   match:
     - (ANY@word about previous=discuss|discusses|discussed|discussing)
     - (ANY@word with previous=marry|marries|marrying)
@@ -506,7 +535,8 @@
     fr: French has an infinitive after "pouvoir" and "devoir", but after "can", "must" or "should" there is no "to".
     ar: Arabic links the two verbs with "an", but after "can", "must" or "should" there is no "to".
   example: You must wash your hands.
-  match: (AUX-P ... (AUX@modal can|must|should next=to previous!=a|the) ...)
+  mistake: You must to wash your hands.
+  match: (ANY-P ... (aux@modal can|must|should next=to) ... (ANY deprel!=acl) ...)
   rewrites:
     - from: (root (VERB-P ... (nsubj) (aux can|must|should) (VERB@verb) ...))
       edits: [insert "to" before verb]
@@ -520,6 +550,7 @@
     pt: Portuguese gives a purpose with "para", but English uses "to" before a verb, not "for".
     fr: French gives a purpose with "pour", but English uses "to" before a verb, not "for".
   example: I went to the shop to buy some bread.
+  mistake: I went to the shop for buy some bread.
   words:
     only-a-verb: ask buy eat find get give learn meet see speak tell bring make take know
   match: (ANY@word for next=$only-a-verb)
@@ -539,6 +570,7 @@
     ja: '"Am" and "are" do not mark the topic as "wa" does: a verb such as "want" or "agree" needs neither.'
     ko: '"Am" and "are" do not mark the topic as "neun" does: a verb such as "want" or "agree" needs neither.'
   example: I agree with you.
+  mistake: I am agree with you.
   match: (AUX@word am|'m|are|'re next=agree|disagree|want|know|understand|believe|think)
   correct: [delete word]
   rewrites:
@@ -556,6 +588,7 @@
     ko: One Korean word can cover both, but a person is "interested in" a thing, and the thing is "interesting".
     zh: Chinese has no such endings, but a person is "interested in" a thing, and the thing is "interesting".
   example: I am interested in music.
+  mistake: I am interesting in music.
   match: (ADJ-P ... (nsubj i|he|she|we|you) ... (ADJ@word interesting next=in) ...)
   correct: [replace word with "interested"]
   rewrites:
@@ -570,6 +603,7 @@
     ja: Japanese "hotondo" means both, but "almost" cannot stand before a noun alone. Say "most".
     ko: Korean "geoui" is used more widely, but "almost" cannot stand before a noun alone. Say "most".
   example: Most students walk to school.
+  mistake: Almost students walk to school.
   match: (ANY@word almost next=people|students|children|japanese|koreans|of)
   correct: [replace word with "most"]
   rewrites:
@@ -583,7 +617,8 @@
   explanations:
     ar: Arabic puts "al-" before the name of a language, but English uses no article.
     fr: French usually puts "le" before the name of a language, but English uses no article.
-  example: She speaks English well.
+  example: She speaks English.
+  mistake: She speaks the English.
   words:
     language: english french spanish german chinese japanese arabic korean italian russian portuguese
   match: (VERB-P ... (VERB lemma=speak|learn) (obj (ANY-P (det@article the) (ANY@language $language))) ...)
@@ -599,6 +634,7 @@
   explanations:
     de: German says "größer als", but an English comparative is followed by "than", not "as".
   example: My brother is taller than me.
+  mistake: My brother is taller as me.
   words:
     comparative: better worse bigger smaller older younger taller shorter faster cheaper easier harder longer higher larger stronger heavier
   match: (ANY-P ... (ANY $comparative) (obl (ANY-P (case@word as) ... (PRON me|him|her|us|them|you|mine|yours) ...)) ...)
@@ -618,6 +654,7 @@
     pt: Portuguese uses "mais", but short English adjectives take -er.
     fr: French uses "plus", but short English adjectives take -er.
   example: This box is bigger than that one.
+  mistake: This box is more big than that one.
   words:
     short: big small old young tall fast cheap easy long high large good bad
   match: (ADJ-P ... (advmod@more more) (ADJ@adjective $short deprel!=amod) ...)
@@ -634,6 +671,7 @@
     de: German uses the perfect for any past, but with "yesterday" or "ago" English needs the past simple.
     fr: The passé composé looks like the present perfect, but with "yesterday" or "ago" English needs the past simple.
   example: I saw him yesterday.
+  mistake: I have seen him yesterday.
   match: (VERB-P ... (aux@have have|has|'ve) ... (VERB@verb xpos=VBN) ... (obl|advmod@time (ANY-P ... (ANY yesterday|ago previous!=long) (!case|mark))) ... (!aux xpos=MD) (!mark to))
   correct: [delete have, inflect verb as VBD]
   rewrites:
@@ -649,6 +687,7 @@
   explanations:
     fr: French uses the future in a time clause, but English uses the present.
   example: I will wait until you come.
+  mistake: I will wait until you will come.
   match: (advcl (ANY-P (mark@word until|before|after|once) (nsubj) (aux@will will|'ll) ... (ANY) ...))
   rewrites:
     - from: (ANY-P ... (aux will|'ll) ... (ANY) ... (advcl (VERB-P (mark until|before|after) (nsubj i|you|we|they) (VERB@verb xpos=VBP) ...)) ...)
