@@ -100,7 +100,7 @@ class Corpus:
 
     def sentences(self, rows: ArrayLike | None = None) -> Iterator[tuple[int, Sentence]]:
         """Each sentence, after its text's row."""
-        for first, table in self._sentence_tables(rows):
+        for first, table in self.sentence_tables(rows):
             yield from ((first + row, sentence) for row, sentence in read_sentences(table))
 
     def documents(self, rows: ArrayLike | None = None) -> Iterator[list[Sentence]]:
@@ -116,7 +116,7 @@ class Corpus:
 
     def words(self, rows: ArrayLike | None = None) -> pa.Table:
         """A row for each word: its text's ``row``, its ``sentence`` in that text, and its fields."""
-        tables = [(0, SENTENCES.empty_table()), *self._sentence_tables(rows)]
+        tables = [(0, SENTENCES.empty_table()), *self.sentence_tables(rows)]
         return pa.concat_tables(word_table(table, first) for first, table in tables)
 
     def _rows(self, rows: ArrayLike | None) -> Int64Array:
@@ -130,10 +130,12 @@ class Corpus:
             if bounds[shard] < bounds[shard + 1]:
                 yield shard, first, chosen[bounds[shard] : bounds[shard + 1]] - first
 
-    def _sentence_tables(self, rows: ArrayLike | None) -> Iterator[tuple[int, pa.Table]]:
+    def sentence_tables(self, rows: ArrayLike | None = None) -> Iterator[tuple[int, pa.Table]]:
+        """Each shard's first row, and its sentences."""
         for shard, first, wanted in self._shards(rows):
             table = self.shard_sentences(shard)
-            yield first, table.filter(np.isin(table["row"].to_numpy(), wanted))
+            is_wanted = np.isin(table["row"].to_numpy(), wanted)
+            yield first, table if is_wanted.all() else table.filter(is_wanted)
 
 
 def shard_file(part: str, shard: int) -> str:

@@ -15,6 +15,8 @@ from treegraft_shared.trees import TreebankBuilder
 ROOT = "ROOT"
 PHRASE = "-P"
 
+_LIFTED_SINGLY = 20
+
 
 def projective_heads(heads: Sequence[int]) -> list[int]:
     """Heads, counted from 1, in which no arcs cross, so that every phrase is a run of words.
@@ -27,8 +29,10 @@ def projective_heads(heads: Sequence[int]) -> list[int]:
     """
     lifted = list(heads)
     while gapped := _crossing_arcs(lifted):
-        word = min(gapped, key=lambda word: abs(word - lifted[word - 1]))
-        lifted[word - 1] = lifted[lifted[word - 1] - 1]
+        gapped.sort(key=lambda word: abs(word - lifted[word - 1]))
+        # No real sentence is this tangled, and one lift at a time would take minutes.
+        for word in gapped if len(gapped) > _LIFTED_SINGLY else gapped[:1]:
+            lifted[word - 1] = lifted[lifted[word - 1] - 1] or lifted[word - 1]
     return lifted
 
 

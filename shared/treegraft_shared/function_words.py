@@ -1,5 +1,8 @@
 """The English words that carry grammar rather than topic. UNKing keeps them and hides the rest."""
 
+import unicodedata
+from collections.abc import Container
+
 UNK = "UNK"
 
 _BY_KIND = {
@@ -37,3 +40,18 @@ _BY_KIND = {
 
 FUNCTION_WORDS = frozenset(word for words in _BY_KIND.values() for word in words.split())
 """In lower case, and split as Universal Dependencies splits them: *don't* is *do* and *n't*."""
+
+NAME_TAGS = frozenset({"PROPN", "NNP", "NNPS"})
+
+
+def masked(form: str, tag: str = "", kept: Container[str] = FUNCTION_WORDS) -> str:
+    """A function word in lower case, punctuation as it is, and UNK for names and all else.
+
+    >>> masked("The"), masked("dog"), masked("May", "PROPN"), masked("?!")
+    ('the', 'UNK', 'UNK', '?!')
+    """
+    word = form.lower().replace("’", "'")
+    if word in kept and tag not in NAME_TAGS:
+        return word
+    is_punctuation = all(unicodedata.category(c)[0] == "P" or c == "`" for c in form)
+    return form if is_punctuation else UNK

@@ -46,11 +46,11 @@ class Sentence(NamedTuple):
 
     @property
     def text(self) -> str:
-        """The words in order, with one space wherever the writer left any."""
+        """The words in order, with one space wherever the writer left any, and inside *du*."""
         pieces: list[str] = []
         end = self.words[0].start if self.words else 0
         for word in self.words:
-            pieces.append(" " + word.form if word.start > end else word.form)
+            pieces.append(" " + word.form if word.start != end else word.form)
             end = word.end
         return "".join(pieces)
 

@@ -33,6 +33,7 @@ __all__ = [
     "column_key",
     "decode",
     "read_rows",
+    "read_sheets",
     "read_table",
     "read_tables",
     "stream_tables",
@@ -103,6 +104,12 @@ class Table(Header):
 def read_rows(data: bytes, name: str) -> list[list[str]]:
     """The rows of every sheet that are not empty, with no header assumed."""
     return [row.cells for _, rows in _sheets(io.BytesIO(data), name, ()) for row in rows]
+
+
+def read_sheets(data: bytes, name: str) -> dict[str, list[list[str]]]:
+    """Each sheet's rows that are not empty, by its title, with no header assumed."""
+    sheets = _sheets(io.BytesIO(data), name, ())
+    return {title: [row.cells for row in rows] for title, rows in sheets}
 
 
 def read_tables(data: bytes, name: str, expected: Collection[str] = ()) -> list[Table]:

@@ -4,7 +4,7 @@ import gzip
 import io
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Generator
 from typing import IO, TYPE_CHECKING
 
 from treegraft_shared.errors import InvalidArgument
@@ -54,7 +54,7 @@ def damaged(name: str, error: Exception) -> InvalidArgument:
     )
 
 
-def read_lines(stream: IO[bytes], name: str) -> Iterator[str]:
+def read_lines(stream: IO[bytes], name: str) -> Generator[str, None, None]:
     """Each line, ending in a plain newline. Bytes that spell nothing become U+FFFD."""
     from charset_normalizer import from_bytes
 
@@ -66,15 +66,20 @@ def read_lines(stream: IO[bytes], name: str) -> Iterator[str]:
     match = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1).best()
     text = io.TextIOWrapper(stream, match.encoding if match else "utf_8", errors="replace")
     number = 0
-    while line := text.readline(MAX_LINE_CHARACTERS + 1):
-        number += 1
-        if len(line) > MAX_LINE_CHARACTERS:
-            raise InvalidArgument(
-                f"{name}, line {number} is longer than {MAX_LINE_CHARACTERS:,} characters. "
-                "Split it into several texts.",
-                "LINE_TOO_LONG",
-            )
-        yield line.removeprefix("\ufeff") if number == 1 else line
+    try:
+        while line := text.readline(MAX_LINE_CHARACTERS + 1):
+            number += 1
+            if len(line) > MAX_LINE_CHARACTERS:
+                raise InvalidArgument(
+                    f"{name}, line {number} is longer than {MAX_LINE_CHARACTERS:,} characters. "
+                    "Split it into several texts.",
+                    "LINE_TOO_LONG",
+                )
+            yield line.removeprefix("\ufeff") if number == 1 else line
+    finally:
+        # Otherwise the wrapper would close its caller's stream.
+        if not stream.closed:
+            text.detach()
 
 
 def decode(data: bytes, name: str = "The file") -> str:

@@ -395,23 +395,33 @@ class ParseShare(_message.Message):
 
     OPERATION_FIELD_NUMBER: _builtins.int
     PARSER_FIELD_NUMBER: _builtins.int
+    FIRST_FIELD_NUMBER: _builtins.int
+    STEP_FIELD_NUMBER: _builtins.int
     BATCHES_FIELD_NUMBER: _builtins.int
+    CUTS_FIELD_NUMBER: _builtins.int
     operation: _builtins.str
     """The operation whose texts these are."""
     parser: _builtins.str
     """In the operation's response, the identity of the parser that did the work."""
-    @_builtins.property
-    def batches(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]: ...
+    first: _builtins.int
+    """It parses batch number `first`, and every `step`-th after it."""
+    step: _builtins.int
+    batches: _builtins.int
+    cuts: _builtins.int
+    """In the response, how often a sentence was split because it was past the limit of length."""
     def __init__(
         self,
         *,
         operation: _builtins.str = ...,
         parser: _builtins.str = ...,
-        batches: _abc.Iterable[_builtins.int] | None = ...,
+        first: _builtins.int = ...,
+        step: _builtins.int = ...,
+        batches: _builtins.int = ...,
+        cuts: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["batches", b"batches", "operation", b"operation", "parser", b"parser"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["batches", b"batches", "cuts", b"cuts", "first", b"first", "operation", b"operation", "parser", b"parser", "step", b"step"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -659,7 +669,7 @@ class ViewSpec(_message.Message):
     merge_names: _builtins.bool
     """Of proper nouns that are sisters, keep one."""
     splits: _builtins.str
-    """For "bps": the artifact of split symbols. By default they are learned from the corpus."""
+    """For "bps": the artifact of split symbols. By default, the built-in ones for English."""
     @_builtins.property
     def kept_words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The words to keep. By default "function-words" keeps Treegraft's list, and "signatures" and
@@ -918,15 +928,20 @@ class ParsedText(_message.Message):
     ERROR_FIELD_NUMBER: _builtins.int
     CUTS_FIELD_NUMBER: _builtins.int
     COLUMNS_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     error: _builtins.str
     """Why this text was not parsed. The request's other texts still are."""
     cuts: _builtins.int
     """How often a sentence was split because it was past the limit of length."""
+    text: _builtins.str
+    """What the words' offsets count in. ParseTexts leaves it out, since the caller has it."""
     @_builtins.property
     def sentences(self) -> _containers.RepeatedCompositeFieldContainer[Global___ParsedSentence]: ...
     @_builtins.property
-    def columns(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]: ...
+    def columns(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """l1, author, prompt, level and corpus, and the file's own columns."""
+
     def __init__(
         self,
         *,
@@ -935,10 +950,11 @@ class ParsedText(_message.Message):
         error: _builtins.str = ...,
         cuts: _builtins.int = ...,
         columns: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        text: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["columns", b"columns", "cuts", b"cuts", "error", b"error", "id", b"id", "sentences", b"sentences"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["columns", b"columns", "cuts", b"cuts", "error", b"error", "id", b"id", "sentences", b"sentences", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -24,6 +24,7 @@ _UNTIDY = re.compile(
     r"|&(?:amp|lt|gt|quot|apos|[lr][sd]quo|[mn]dash|hellip|#3[49]|#82\d\d);",
     re.IGNORECASE,
 )
+_ONLY_GAPS = re.compile(f"(?:{_GAP})*+", re.IGNORECASE)
 _LINE_END = re.compile(rf"\r\n|[\n\r\x0b\x0c\x85\u2028\u2029]|(?P<tag>{_BLOCK_TAG})", re.IGNORECASE)
 _SPACE = re.compile(r"\s|&nbsp;", re.IGNORECASE)
 _STRAIGHT_QUOTES = str.maketrans("‘’‚‛´`“”„‟", "''''''\"\"\"\"")
@@ -73,6 +74,11 @@ def split_passages(text: str, layout: Layout) -> list[Passage]:
         for block_start, block_end in _blocks(tidy, layout)
         for start, end, is_cut in _within_limits(tidy, block_start, block_end)
     ]
+
+
+def has_words(text: str) -> bool:
+    """Whether there is more than white space and markup."""
+    return _ONLY_GAPS.fullmatch(text) is None
 
 
 def _tidy(text: str, *, keep_quotes: bool) -> tuple[str, Origins]:

@@ -259,9 +259,7 @@ def _mark_extraposition(predicate: Node) -> None:
 def _flatten_coordination(conjunct: Node) -> None:
     """Every conjunct depends on the first."""
     previous = conjunct.head
-    if previous.label == "conj" and not previous.child("cop"):
-        conjunct.attach(previous.head)
-    elif previous.label == "conj" and conjunct.tag[:2] == "VB":
+    if (previous.label == "conj" and not previous.child("cop")) or (previous.label == "conj" and conjunct.tag[:2] == "VB"):
         conjunct.attach(previous.head)
 
 

@@ -1,0 +1,132 @@
+"""What `parse` and `corpus export` share: the options of a view, and the formats of trees."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from treegraft.connection import read_file, write_file
+from treegraft.terminal import printable, say
+from treegraft.v1.parser_pb2 import ParsedSentence, ParsedText, ViewSpec
+
+Format = Literal["conllu", "penn", "tree", "svg"]
+
+To = Annotated[
+    Format | None,
+    typer.Option(help="By default conllu, or penn with any option of a view. tree and svg draw."),
+]
+Output = Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE")]
+Representation = Annotated[
+    str, typer.Option(metavar="bp|bps|km|dp|dpa|given", help="By default bp; for drawings, dp.")
+]
+Unk = Annotated[
+    str,
+    typer.Option(metavar="none|function-words|signatures|threshold", help="Which words to hide."),
+]
+KeepWords = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="The words that UNKing keeps, in a text file.")
+]
+MinCount = Annotated[
+    int,
+    typer.Option(min=0, max=10**9, help="signatures and threshold hide rarer words. By default 2."),
+]
+ClausesOnly = Annotated[bool, typer.Option("--clauses-only", help="Leave out sentence fragments.")]
+MaxWords = Annotated[int, typer.Option(min=0, max=10**9, help="Leave out longer sentences.")]
+MergeNames = Annotated[bool, typer.Option("--merge-names", help="Keep one word of each name.")]
+Splits = Annotated[str, typer.Option(metavar="NAME", help="For bps: learned split symbols.")]
+
+
+def choose_views(
+    to: Format | None, spec: ViewSpec, keep_words: Path | None
+) -> tuple[Format, list[ViewSpec]]:
+    if keep_words:
+        from treegraft_shared.unpacking import decode
+
+        words = decode(read_file(keep_words), str(keep_words)).replace(",", " ").split()
+        if not words:
+            raise typer.BadParameter(f"{keep_words} has no words.")
+        spec.kept_words.extend(words)
+        spec.unk = spec.unk or "function-words"
+    is_plain = spec.unk in ("", "none") and not {f.name for f, _ in spec.ListFields()} - {"unk"}
+    to = to or ("conllu" if is_plain else "penn")
+    if to == "conllu":
+        if not is_plain:
+            raise typer.BadParameter(
+                "CoNLL-U has all words and relations. For a view, use --to penn."
+            )
+        return to, []
+    if to == "penn" and not spec.representation:
+        spec.representation = "bps" if spec.splits else "bp"
+    return to, [spec]
+
+
+def write_trees(texts: Iterable[ParsedText], to: Format, output: Path | None) -> None:
+    pieces = _conllu(texts) if to == "conllu" else _trees(texts, to)
+    if output:
+        write_file(output, (piece.encode() for piece in pieces))
+    else:
+        for piece in pieces:
+            print(printable(piece), end="")
+
+
+def _trees(texts: Iterable[ParsedText], to: Format) -> Iterator[str]:
+    filtered = 0
+
+    def kept() -> Iterator[str]:
+        nonlocal filtered
+        for tree in (sentence.trees[0] for text in texts for sentence in text.sentences):
+            filtered += not tree
+            if tree:
+                yield tree
+
+    if to == "penn":
+        yield from (tree + "\n" for tree in kept())
+    else:
+        from treegraft_shared.brackets import read_brackets
+        from treegraft_shared.drawing import draw_svg, draw_text
+
+        nested = (read_brackets(tree).nested(0) for tree in kept())
+        yield from (
+            [draw_svg(*nested) + "\n"] if to == "svg" else (draw_text(t) + "\n\n" for t in nested)
+        )
+    if filtered:
+        say(f"Sentences that the filters left out: {filtered:,}")
+
+
+def _conllu(texts: Iterable[ParsedText]) -> Iterator[str]:
+    for text in texts:
+        identifier = " ".join(text.id.split())
+        if text.sentences:
+            yield f"# newdoc id = {identifier}\n"
+            for name in ("l1", "author", "prompt", "level"):
+                if value := " ".join(text.columns.get(name, "").split()):
+                    yield f"# {name} = {value}\n"
+        for number, sentence in enumerate(text.sentences, 1):
+            name = identifier.replace(" ", "_")
+            yield f"# sent_id = {name}-{number}\n{_conllu_sentence(sentence, text.text)}\n"
+
+
+def _conllu_sentence(sentence: ParsedSentence, source: str) -> str:
+    """Words are spelled as they were typed, and those that share a span get a line for it."""
+    numbered = enumerate(sentence.words, 1)
+    tokens = [
+        (span, list(words)) for span, words in groupby(numbered, lambda n: (n[1].start, n[1].end))
+    ]
+    lines, surface = [], ""
+    for place, ((start, end), words) in enumerate(tokens, 1):
+        typed = " ".join(source[start:end].split())
+        if len(words) == 1 and len(typed) != len(words[0][1].form):
+            typed = words[0][1].form
+        is_joined = place < len(tokens) and tokens[place][0][0] == end
+        misc = "SpaceAfter=No|" * is_joined + f"TokenRange={start}:{end}"
+        surface += typed + " " * (not is_joined)
+        if len(words) > 1:
+            lines.append("\t".join([f"{words[0][0]}-{words[-1][0]}", typed, *"_" * 7, misc]))
+        for number, w in words:
+            form, rest = (typed, misc) if len(words) == 1 else (w.form, "")
+            head = str(w.head) if w.deprel else ""
+            cells = (str(number), form, w.lemma, w.upos, w.xpos, w.feats, head, w.deprel, "", rest)
+            lines.append("\t".join([cell or "_" for cell in cells]))
+    return f"# text = {surface.rstrip()}\n" + "\n".join(lines) + "\n"
