@@ -370,10 +370,9 @@ def _highlighted(example: pb.FragmentExample) -> str:
     """The sentence, with the fragment's own words in «» and each site's words in [SYMBOL ]."""
     sentence, parts, done = example.sentence, [], 0
     for span in example.spans:
-        words = sentence[span.start : span.end]
-        parts += [
-            sentence[done : span.start],
-            f"[{span.site} {words}]" if span.site else f"«{words}»",
-        ]
-        done = span.end
+        # The parts of a contraction such as "zum" share one span.
+        if words := sentence[max(span.start, done) : span.end]:
+            marked = f"[{span.site} {words}]" if span.site else f"«{words}»"
+            parts += [sentence[done : span.start], marked]
+            done = span.end
     return " ".join(printable("".join([*parts, sentence[done:]])).split())

@@ -6,6 +6,7 @@ from treegraft.v1.inducer_pb2 import InduceGrammarRequest
 from treegraft_inducer.schedule import Schedule, check_range
 from treegraft_shared.errors import InvalidArgument
 from treegraft_shared.names import check_name
+from treegraft_shared.views import REPRESENTATIONS, UNKINGS, ViewSpec
 
 METHODS = ("bayesian", "double-dop", "cfg")
 MODELS = ("m1", "m2", "m3", "m4")
@@ -17,7 +18,7 @@ _SAMPLER_ONLY = ("alpha", "beta", "gamma", "resample", "plateau", "model", "data
 
 def choose(name: str, value: str, choices: Sequence[str]) -> str:
     """One of the choices, in any letter case. The first is the default."""
-    chosen = value.strip().lower() or choices[0]
+    chosen = value.lower() or choices[0]
     if chosen not in choices:
         raise InvalidArgument(
             f'There is no {name} "{value[:80]}". Choose from: {", ".join(choices)}.', "BAD_SETTING"
@@ -37,6 +38,7 @@ def checked(given: InduceGrammarRequest) -> InduceGrammarRequest:
         check_range(name, getattr(request, name), 0, 2**31 - 1)
     check_range("workers", request.workers, 0, MAX_WORKERS)
     check_range("chains", request.chains, 0, MAX_CHAINS)
+    check_view(request.view)
     schedule_of(request)
     if request.trim_by != "frequency" and not request.max_fragments:
         raise _conflict("Trimming by information gain needs a size. Give it with --max-fragments")
@@ -53,6 +55,11 @@ def checked(given: InduceGrammarRequest) -> InduceGrammarRequest:
         raise _conflict("Only the models m3 and m4 have datasets. Choose one with --model")
     request.chains = request.chains or 1
     return request
+
+
+def check_view(view: ViewSpec) -> None:
+    choose("representation", view.representation, REPRESENTATIONS)
+    choose("UNKing", view.unk, UNKINGS)
 
 
 def require_corpora(names: Sequence[str]) -> None:

@@ -15,7 +15,7 @@ from google.longrunning.operations_proto_pb2 import Operation
 
 from treegraft.v1 import inducer_pb2 as pb
 from treegraft.v1.common_pb2 import FileChunk
-from treegraft_inducer.options import checked, choose
+from treegraft_inducer.options import check_view, checked, choose
 from treegraft_inducer.traces import TRACE_FILE, Trace, plot, trace_rows
 from treegraft_shared.artifacts import Artifact
 from treegraft_shared.calls import Call
@@ -68,8 +68,6 @@ class InducerServicer:
         return pb.ChainSummary(**ensemble.chain(task.chain).trace.summary())
 
     def ImportGrammar(self, requests: Iterator[pb.ImportGrammarRequest], call: Call) -> Operation:
-        from treegraft_shared.views import REPRESENTATIONS, UNKINGS
-
         first = next(requests, pb.ImportGrammarRequest())
         if earlier := call.earlier(first.request_id):
             return earlier
@@ -77,10 +75,8 @@ class InducerServicer:
             name=check_name(first.name), view=first.view, request_id=first.request_id
         )
         view = request.view
-        view.representation = choose(
-            "representation", view.representation or "given", REPRESENTATIONS
-        )
-        view.unk = choose("UNKing", view.unk or "none", UNKINGS)
+        view.representation, view.unk = view.representation or "given", view.unk or "none"
+        check_view(view)
         chunks = (each.chunk for each in chain([first], requests) if each.HasField("chunk"))
         if len(call.stage(chunks)) > 1:
             raise InvalidArgument("A grammar is imported from one file.", "TOO_MANY_FILES")
