@@ -1,8 +1,7 @@
 """From tokens to printed text: spacing, capitals, a or an, contractions and names."""
 
-from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise, takewhile
+from itertools import takewhile
 
 import numpy as np
 
@@ -100,10 +99,11 @@ _PRONOUNS = {
 }
 _OWNERS = {"I": "my", "you": "your", "he": "his", "she": "her", "we": "our", "they": "their"}
 _NEEDS_OBJECT = frozenset("about at for from into of to with".split())
+_LEAVES_GAP = frozenset("WP WDT WRB NN NNS JJ JJR VBN DT".split())
 _NOMINAL = frozenset({"DET", "ADJ", "ADV", "NOUN", "PART"})
 _NEVER_SAID_OF = {
-    "he": """actress aunt daughter girl girlfriend grandma grandmother housewife lady mom mother niece
-    princess queen sister waitress widow wife woman""".split(),
+    "he": """actress aunt daughter girl girlfriend grandma grandmother housewife lady mom mother
+    niece princess queen sister waitress widow wife woman""".split(),
     "she": """boy boyfriend brother dad father gentleman grandfather grandpa guy husband king man
     nephew policeman prince son uncle""".split(),
 }
@@ -116,58 +116,45 @@ def well_formed(tokens: Sequence[Token]) -> bool:
         return False
     if words[-2 if words[-1] == '"' else -1] not in _SENTENCE_ENDS:
         return False
-    content = Counter(
-        t.lemma for t in tokens if t.upos in ("NOUN", "PROPN", "ADJ") or t.form.endswith("ly")
-    )
-    if max(content.values(), default=0) > 1:
+    content = [t.lemma for t in tokens if t.upos in ("NOUN", "PROPN", "ADJ") or t.form[-2:] == "ly"]
+    if len(set(content)) < len(content) or _dangles(tokens):
         return False
-    return _pronouns_match(tokens) and _people_agree(tokens) and not _dangles(tokens)
+    words = [PRONOUN_OF.get(token.form) or full_form(token) for token in tokens]
+    return _pronouns_match(tokens) and _refers_rightly(words) and _predicate_agrees(tokens, words)
 
 
 def _dangles(tokens: Sequence[Token]) -> bool:
     """Whether a closing preposition has nothing that could be its object: *I want to talk to.*"""
-    last = tokens[-2]
-    if last.upos != "ADP" or last.form not in _NEEDS_OBJECT:
-        return False
-    return not any(
-        token.xpos[:1] == "W"
-        or token.xpos in ("NN", "NNS", "JJ", "JJR", "VBN")
-        or token.form in ("all", "that")
-        for token in tokens[:-2]
-    )
+    stranded = tokens[-2].upos == "ADP" and tokens[-2].form in _NEEDS_OBJECT
+    return stranded and _LEAVES_GAP.isdisjoint(token.xpos for token in tokens)
 
 
-def _people_agree(tokens: Sequence[Token]) -> bool:
-    """Whether the subject suits what is said of it.
-
-    It does not in *He is a tall woman*, *I lost his own key* and *I told us*.
-    """
-    words = [PRONOUN_OF.get(token.form) or full_form(token) for token in tokens]
-    subjects = [at for at, word in enumerate(words) if word in _OWNERS]
-    for at, word in enumerate(words[1:], 1):
-        before = {words[subject] for subject in subjects if subject < at}
-        if word == "own" and before and words[at - 1] in _OWNERS.values():
-            if all(_OWNERS[person] != words[at - 1] for person in before) and len(before) == 1:
+def _refers_rightly(words: list[str]) -> bool:
+    """Not so in *I lost his own key* and *I told us*."""
+    for at, word in enumerate(words):
+        if word not in ("own", "us", "me") or at < 2:
+            continue
+        owners = {_OWNERS[before] for before in words[:at] if before in _OWNERS}
+        if word != "own":
+            if len(owners) == 1 and words[at - 2] in ("I", "we"):
                 return False
-        elif word in ("us", "me") and len(before) == 1 and at > 1 and words[at - 2] in ("I", "we"):
+        elif owners and words[at - 1] in set(_OWNERS.values()) - owners:
             return False
-    if {("there", "is"), ("there", "was"), ("is", "there"), ("was", "there")} & {*pairwise(words)}:
-        nominals = (token for token in tokens if token.upos in ("NOUN", "NUM"))
-        first = next(nominals, tokens[0])
-        return first.xpos != "NNS" or "there" not in words[:2]
-    if len(subjects) != 1 or "and" in words or "there" in words:
+    return True
+
+
+def _predicate_agrees(tokens: Sequence[Token], words: list[str]) -> bool:
+    """Not so in *There is no words* and *He is a tall woman*."""
+    if "there" in words[:2] and ("is" in words[:2] or "was" in words[:2]):
+        first = next((token for token in tokens if token.upos in ("NOUN", "NUM")), tokens[0])
+        return first.xpos != "NNS"
+    subjects = [word for word in words if word in _OWNERS]
+    if len(subjects) != 1 or words[0] not in _NEVER_SAID_OF:
         return True
-    person, rest = words[subjects[0]], tokens[subjects[0] + 1 :]
-    for at, token in enumerate(rest[:-1]):
+    for at, token in enumerate(tokens):
         if token.lemma in ("be", "become"):
-            nouns = list(
-                takewhile(lambda t: t.upos in _NOMINAL or t.xpos == "PRP$", rest[at + 1 :])
-            )
-            if (
-                nouns
-                and nouns[-1].upos == "NOUN"
-                and nouns[-1].lemma in _NEVER_SAID_OF.get(person, ())
-            ):
+            phrase = list(takewhile(lambda later: later.upos in _NOMINAL, tokens[at + 1 :]))
+            if phrase and phrase[-1].lemma in _NEVER_SAID_OF[words[0]]:
                 return False
     return True
 

@@ -9,12 +9,13 @@ from functools import cached_property
 import numpy as np
 
 from treegraft_generator.datafiles import table
-from treegraft_generator.inflection import forms
+from treegraft_generator.inflection import forms, irregular_lemmas
 from treegraft_generator.levels import UNGRADED, GradedWord, read_levels
 from treegraft_generator.tokens import Token, full_form, is_name, is_possessive_ending, normalise
 from treegraft_generator.wordclasses import OPEN_CLASSES, WORD_CLASSES
 from treegraft_generator.wording import split
 from treegraft_shared.errors import FailedPrecondition
+from treegraft_shared.function_words import FUNCTION_WORDS
 
 __all__ = ["Lexicon", "Token", "normalise", "read_levels"]
 
@@ -141,15 +142,16 @@ class Lexicon:
         ]
         if not inflected:
             return [number for number in found if self.tokens[number].form == headword]
-        # With no plain adjective "bet", "better" is not its comparative.
-        if word_class in ("noun", "verb") or (word_class in OPEN_CLASSES and found):
+        # With no adjective "bet" or noun "your", "better" and "yours" are not their forms.
+        seen_only_inflected = word_class in ("noun", "verb") and headword not in FUNCTION_WORDS
+        if word_class in OPEN_CLASSES and (found or seen_only_inflected):
             found += [
                 number
                 for spelling in {s for cell in forms(headword, tags[0]).values() for s in cell}
                 if spelling != headword
                 for number in self._spelled(spelling)
                 if (token := self.tokens[number]).upos in tags
-                and (token.xpos not in _UNINFLECTED_TAGS or token.lemma == headword)
+                and (token.lemma == headword or self._is_inflected(token))
             ]
         return sorted(found)
 
@@ -178,6 +180,12 @@ class Lexicon:
             or levels[word_class] == lowest != UNGRADED
             or (lowest == UNGRADED and uses[word_class] * 4 >= sum(uses.values()))
         )
+
+    def _is_inflected(self, token: Token) -> bool:
+        """A parser takes *swam* for a verb of its own. *Found* is one, since it has *founding*."""
+        if token.xpos in ("VB", "VBP") and token.form in irregular_lemmas():
+            return not self.knows(forms(token.form, "VERB")["VBG"][0])
+        return token.xpos not in _UNINFLECTED_TAGS
 
     def _spelled(self, word: str) -> list[int]:
         return [number for number in self.written(word) if full_form(self.tokens[number]) == word]

@@ -102,7 +102,7 @@ class Target:
         return list(tokens)
 
     def suits(self, sentences: Sequence[Sequence[Token]]) -> Matrix:
-        """For sentences that passed the judge, the chance that each is still right once rewritten."""
+        """The chance that each, having passed the judge, is still right once rewritten."""
         return np.ones(len(sentences))
 
 

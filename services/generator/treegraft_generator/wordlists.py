@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from treegraft_generator.entries import Entry, parse_entry
 from treegraft_generator.wordclasses import read_classes
 from treegraft_shared.errors import InvalidArgument
-from treegraft_shared.tables import decode, read_rows
+from treegraft_shared.tables import decode, read_sheets
 
 __all__ = ["Entry", "parse_entry", "read_word_list"]
 
@@ -50,7 +50,7 @@ def read_word_list(data: bytes, name: str, knows: Knows | None = None) -> list[E
     titles = (re.split("[,;|]", line) for line in lines[:_HEADER_WITHIN])
     has_header = any(len(row) > 1 and len(_header(row) or ()) > 1 for row in titles)
     if is_table or has_header or any("\t" in line for line in lines):
-        sheets = {name: read_rows(data, name)}
+        sheets = read_sheets(data, name)
     else:
         sheets = {name: [[line] for line in lines if line]}
     if sum(map(len, sheets.values())) > MAX_ENTRIES:

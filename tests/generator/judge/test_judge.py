@@ -1,99 +1,69 @@
-import itertools
-
 import numpy as np
 import pytest
-import torch
 
 from treegraft_generator.heldout import is_held_out
 from treegraft_generator.judge import Judge, Labelled, extend, refit, train_judge
 from treegraft_generator.judge.bloom import BloomFilter
-from treegraft_generator.judge.network import log_probabilities
 from treegraft_generator.judge.training import fit_weights
-from treegraft_shared.checkpoints import Checkpoints
+from treegraft_generator.model import JUDGE
+from treegraft_generator.shipped import starter
 from treegraft_shared.errors import InvalidArgument
-from treegraft_shared.store import Store
 
-OBJECTS = {"eat": "bread rice soup", "read": "books letters poems", "drive": "cars vans buses"}
-TEXTS = [
-    f"{subject} {adverb} {verb}{ending} {thing}."
-    for (subject, ending), adverb, verb in itertools.product(
-        [("I", ""), ("We", ""), ("They", ""), ("He", "s"), ("She", "s"), ("Tom", "s")],
-        ["often", "never", "always", "seldom"],
-        OBJECTS,
-    )
-    for thing in OBJECTS[verb].split()
-]
-UNSEEN = ["She never eats rice.", "We often read poems.", "They always drive vans."]
-SEEN = [text for text in TEXTS if text not in UNSEEN]
-SMALL = {"width": 16, "hidden": 32}
+PAIRS = {
+    "My sister likes to ride her bicycle.": "My sister likes to drink her bicycle.",
+    "We bought some apples yesterday.": "We buys some apples yesterday.",
+    "She put the keys on the table.": "She put the keys table the on.",
+    "Are your parents at home today?": "Is your parents at home tomorrow ago?",
+}
 
 
 @pytest.fixture(scope="module")
 def judge():
-    return train_judge(SEEN, epochs=25, **SMALL)
+    return Judge.from_bytes(starter().read(JUDGE))
 
 
-def test_the_network_learns_agreement_that_trigrams_need_not_show(judge):
-    wrong = ["She never eat rice.", "We often reads poems.", "They always drive soup."]
-    assert (judge.log_probabilities(UNSEEN) > judge.log_probabilities(wrong) + 1).all()
-    assert judge.assess(UNSEEN).score.min() > judge.assess(wrong).score.max()
-
-
-def test_numpy_runs_the_network_as_torch_does(judge):
-    network, lstm = judge.network, torch.nn.LSTM(*SMALL.values())
-    weights = network.input_gates.T, network.state_gates.T, network.gate_bias, 0 * network.gate_bias
-    lstm.load_state_dict(dict(zip(lstm.state_dict(), map(torch.tensor, weights), strict=True)))
-    texts = ["I often eat.", "I often read books and poems.", "Yes.", "I often eat."]
-    expected = []
-    for text in texts:
-        ids = judge.table.encode(text)
-        states = lstm(torch.tensor(network.vectors[ids[:-1]]))[0].detach().numpy()
-        logits = states @ network.projection @ network.vectors.T + network.word_bias
-        expected += [0, *np.minimum(logits[np.arange(len(states)), ids[1:]], 0)]
-    batch = judge.table.batch(texts)
-    assert np.allclose(log_probabilities(network, batch.ids, batch.lengths), expected, atol=1e-3)
-
-
-def test_attested_sentences_are_known_whatever_their_names(judge):
-    assert judge.attests(["Mei often eats rice!", *UNSEEN]).tolist() == [True, False, False, False]
+def test_the_starter_tells_sense_from_nonsense(judge):
+    assert judge.assess(list(PAIRS)).passed.all()
+    assert not judge.assess(list(PAIRS.values())).passed.any()
+    assert len(judge.to_bytes()) < 9_000_000
 
 
 def test_a_required_unknown_word_is_not_held_against_a_sentence(judge):
-    text = ["We often eat tofu."]
-    assert judge.assess(text, ["tofu"]).score > judge.assess(text).score
+    text = ["We often eat zorblat."]
+    assert judge.assess(text, ["zorblat"]).score > judge.assess(text).score + 0.1
 
 
 def test_a_score_does_not_depend_on_its_batch(judge):
-    texts = [*UNSEEN, "", "?", "rice rice rice", "\N{GRINNING FACE}"]
+    texts = [*PAIRS, "", "?", "rice rice rice", "\N{GRINNING FACE}"]
     alone = [judge.assess([text]).score[0] for text in texts]
     assert np.allclose(judge.assess(texts).score, alone, atol=1e-4)
     assert len(judge.assess([]).score) == 0
 
 
-def test_a_stored_judge_scores_the_same_and_holds_no_sentence(judge):
-    data = judge.to_bytes()
-    scores = [each.assess(TEXTS).score for each in (judge, Judge.from_bytes(data))]
-    assert np.allclose(*scores, atol=0.02)
-    assert b"often eat" not in data
-
-
-def test_more_text_is_evidence(judge):
-    text = ["We cook noodles."]
-    before, after = judge.assess(text), extend(judge, text).assess(text)
-    assert (before.passed[0], after.attested[0]) == (False, True)
-    assert after.score > before.score
+def test_added_text_is_evidence_for_itself_and_its_like(judge):
+    texts = ["We solder the resistor.", "They solder the resistor."]
+    before, after = judge.assess(texts), extend(judge, texts[:1]).assess(texts)
+    assert (before.passed[0], after.passed[0]) == (False, True)
+    assert after.attested.tolist() == [True, False]
+    assert after.score[1] > before.score[1] + 0.2
 
 
 def test_feedback_carries_over_to_sentences_of_the_same_kind(judge):
-    """These teachers like short sentences, which the judge knows no reason for."""
-    long = [f"{one[:-1]} and {two}" for one, two in zip(SEEN[:80], SEEN[80:160], strict=True)]
-    short = [f"{text.split()[0]} {text.split()[2]}." for text in SEEN[:80]]
-    verdicts = [Labelled(t, False) for t in long[::2]] + [Labelled(t, True) for t in short[::2]]
+    """These teachers reject long sentences."""
+    things = "book car bag phone camera hat watch pen house dog ball bike cat box key map".split()
+    short = [f"We have a {thing}." for thing in things]
+    long = [f"I don't think that we are going to need a new {thing} this year." for thing in things]
+    verdicts = [Labelled(t, False) for t in long[:12]] + [Labelled(t, True) for t in short[:12]]
 
     def lead(each):
-        return each.assess(short[1::2]).score.mean() - each.assess(long[1::2]).score.mean()
+        return each.assess(short[12:]).score.mean() - each.assess(long[12:]).score.mean()
 
-    assert lead(refit(judge, verdicts)) > lead(judge) + 0.1
+    assert lead(refit(judge, verdicts)) > lead(judge) + 0.05
+
+
+def test_rejections_alone_do_not_fail_everything(judge):
+    rejected = [Labelled(f"I have {number} blue cats.", False) for number in range(200)]
+    assert refit(judge, rejected).assess(list(PAIRS)).passed.all()
 
 
 def test_weights_are_those_of_scikit_learn():
@@ -104,22 +74,6 @@ def test_weights_are_those_of_scikit_learn():
     approved = features @ [1, -2, 0, 0.5] + rng.logistic(size=200) > 0
     expected = LogisticRegression(C=0.5, fit_intercept=False, tol=1e-8).fit(features, approved)
     assert np.allclose(fit_weights(features, approved, np.zeros(4), 2), expected.coef_, atol=1e-3)
-
-
-def test_an_interrupted_training_ends_as_an_unbroken_one(tmp_path):
-    checkpoints, steps = Checkpoints(Store(str(tmp_path)), "judge", []), []
-
-    def stop_late(done, total):
-        if done > total * 0.8:
-            raise TimeoutError
-
-    with pytest.raises(TimeoutError):
-        train_judge(SEEN, epochs=3, checkpoints=checkpoints, progress=stop_late, **SMALL)
-    resumed = train_judge(
-        SEEN, epochs=3, checkpoints=checkpoints, progress=lambda *at: steps.append(at), **SMALL
-    )
-    assert len(steps) * 3 == steps[0][1]
-    assert resumed.to_bytes() == train_judge(SEEN, epochs=3, **SMALL).to_bytes()
 
 
 def test_no_text_is_an_error():

@@ -15,7 +15,7 @@ from treegraft_generator.judge.ngrams import Evidence, sentence_keys
 from treegraft_generator.judge.wordtable import WordTable
 
 PASS_MARK = 0.8
-# Below this on the n-gram evidence alone, the network would hardly ever lift a sentence to the pass mark.
+# Below this on the n-gram evidence alone, the network seldom lifts a sentence to the pass mark.
 SCREENING_MARK = 0.7
 VOUCHED_SCORE = 0.95
 
