@@ -10,9 +10,11 @@ from treegraft_generator.entries import Entry, parse_entry
 from treegraft_generator.exercises.units import unit_numbers
 from treegraft_shared.calls import Call
 from treegraft_shared.errors import InvalidArgument, NotFound
+from treegraft_shared.languages import l1_code
 from treegraft_shared.records import Record
 
 KIND = "syllabuses"
+MAX_L1S = 50
 
 
 class Taught(NamedTuple):
@@ -35,6 +37,14 @@ def taught(call: Call, name: str, units: str = "") -> Taught:
 
 def entries_of(words: Iterable[str]) -> list[Entry]:
     return [entry for word in words for entry in parse_entry(word)]
+
+
+def l1_codes(labels: Iterable[str]) -> list[str]:
+    """The codes of a class's L1s. One label may list several."""
+    parts = [part for label in labels for part in label.split(",") if part.strip()]
+    if len(parts) > MAX_L1S or any(len(part) > 100 for part in parts):
+        raise InvalidArgument(f"Give at most {MAX_L1S} L1s, each by its name or code.", "BAD_L1S")
+    return list(dict.fromkeys(map(l1_code, parts)))
 
 
 def chosen_units(syllabus: pb.Syllabus, units: str) -> list[pb.Unit]:

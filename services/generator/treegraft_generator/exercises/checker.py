@@ -1,0 +1,67 @@
+"""What exercises ask of a model: which words may be shown, and which sentences are wrong."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from treegraft_generator.exercises.sources import Change, Source
+from treegraft_generator.judge import Judge
+from treegraft_generator.lexicon import Lexicon
+from treegraft_generator.safety import SafetyFilter
+from treegraft_generator.tokens import Token
+from treegraft_generator.vocabulary import Vocabulary
+
+# A word is taken to have a class only if this share of its uses do; the rest are tagging errors.
+STRAY_SHARE = 0.02
+
+
+class Checker(NamedTuple):
+    judge: Judge
+    vocabulary: Vocabulary
+    safety: SafetyFilter
+    # Every form of the practised words, in lower case. They are always allowed.
+    practised: frozenset[str] = frozenset()
+
+    @property
+    def lexicon(self) -> Lexicon:
+        return self.vocabulary.lexicon
+
+    def allows(self, form: str, upos: str = "") -> bool:
+        """Whether the learner knows a word, in one class if that is given."""
+        tokens = (self.lexicon.tokens[number] for number in self.lexicon.written(form))
+        known = form.lower() in self.practised or any(
+            upos in ("", token.upos) and self.vocabulary.permits([token]) for token in tokens
+        )
+        return known and not self.safety.objection([Token(form, form, upos, "")])
+
+    def classes(self, form: str) -> frozenset[str]:
+        return word_classes(self.lexicon, form.lower())
+
+    def fits(self, texts: Sequence[str]) -> NDArray[np.float64]:
+        """log P(sentence) less the log rates of its words, so that rare words cost nothing."""
+        batch = self.judge.table.batch(texts)
+        rates = np.bincount(batch.owners, self.judge.table.log_rates[batch.ids], len(texts))
+        return self.judge.log_probabilities(texts) - rates
+
+    def confirmed(self, source: Source, changes: Sequence[Change], margin: float) -> list[Change]:
+        """The changes that the judge fails, and that fit worse than the sentence by `margin`."""
+        if not changes:
+            return []
+        texts = [source.changed(change) for change in changes]
+        right, *fits = self.fits([source.text, *texts])
+        verdicts = self.judge.assess(texts)
+        wrong = (right - np.array(fits) >= margin) & ~verdicts.passed & ~verdicts.attested
+        return [change for change, is_wrong in zip(changes, wrong, strict=True) if is_wrong]
+
+
+@lru_cache(maxsize=50_000)
+def word_classes(lexicon: Lexicon, form: str) -> frozenset[str]:
+    """The parts of speech that a form really has. Empty for a form that the model never saw."""
+    uses: Counter[str] = Counter()
+    for number in lexicon.written(form):
+        uses[lexicon.tokens[number].upos] += int(lexicon.counts[number])
+    return frozenset(upos for upos, n in uses.items() if n >= STRAY_SHARE * uses.total())

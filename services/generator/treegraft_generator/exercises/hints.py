@@ -1,0 +1,98 @@
+"""Hints that leave a typed gap one answer."""
+
+import re
+from collections import defaultdict
+from functools import lru_cache
+
+from treegraft_generator.exercises.checker import Checker
+from treegraft_generator.exercises.spellings import spellings
+from treegraft_generator.lexicon import Lexicon
+
+# A word of another class is ruled out of a gap if the sentence fits this much worse with it.
+RIVAL_MARGIN = 5.0
+_MOST_SHOWN = 0.6
+
+FORM_NAMES = {"VBD": "past simple", "VBZ": "present simple", "VBP": "present simple"}
+
+
+def letters_hint(text: str, start: int, end: int, checker: Checker) -> str:
+    """Some letters of ``text[start:end]`` or, where that would be most of them, all out of order.
+
+    It is empty if neither tells the answer from every other word that could stand there.
+    """
+    masks = []
+    for word in re.finditer(r"\S+", text[start:end]):
+        before, after = text[: start + word.start()], text[start + word.end() :]
+        shown = _telling_letters(before, word[0], after, checker)
+        if shown is None:
+            alone = word[0] == text[start:end]
+            return _anagram(before, word[0], after, checker) if alone else ""
+        masks.append(mask(word[0], shown))
+    return " + ".join(masks)
+
+
+def mask(word: str, shown: set[int]) -> str:
+    """
+    >>> mask("don't", {0})
+    "d _ _ ' _"
+    """
+    return " ".join(c if at in shown or not c.isalnum() else "_" for at, c in enumerate(word))
+
+
+def _telling_letters(before: str, word: str, after: str, checker: Checker) -> set[int] | None:
+    """The first letter, and the fewest others that leave no rival."""
+    lower = word.lower()
+    if len(lower) != len(word) or len(word) < 2:
+        return set() if len(word) == 1 else None
+    alike = _by_shape(checker.lexicon)[lower[0], len(lower)]
+    rivals = _rivals(before, word, after, alike, checker)
+    shown = {0}
+    while rivals and len(shown) < int(_MOST_SHOWN * len(word) + 0.7):
+        best = min(range(len(word)), key=lambda at: sum(r[at] == lower[at] for r in rivals))
+        shown.add(best)
+        rivals = [rival for rival in rivals if rival[best] == lower[best]]
+    if rivals or len(shown) == len(word):
+        return None
+    # The model has not seen every word, so a long one shows a few letters even with no rival.
+    for at in (len(word) - 1, len(word) // 2):
+        if len(shown) < len(word) // 3 + (len(word) > 3):
+            shown.add(at)
+    return shown
+
+
+def _anagram(before: str, word: str, after: str, checker: Checker) -> str:
+    lower = word.lower()
+    shapes = _by_shape(checker.lexicon)
+    letters = sorted(lower)
+    alike = [w for c in set(lower) for w in shapes[c, len(lower)] if sorted(w) == letters]
+    if not lower.isalpha() or _rivals(before, word, after, alike, checker):
+        return ""
+    mixed = next((m for m in (letters, letters[::-1]) if "".join(m) != lower), None)
+    return f"letters: {', '.join(mixed)}" if mixed else ""
+
+
+def _rivals(before: str, word: str, after: str, alike: list[str], checker: Checker) -> list[str]:
+    """The words that might fill a gap: all of the answer's class, and any other that fits."""
+    own = {spelling.lower() for spelling in spellings(word)}
+    classes = checker.classes(word)
+    others = [other for other in alike if other not in own]
+    foreign = [other for other in others if classes and classes.isdisjoint(checker.classes(other))]
+    right, *fits = checker.fits([before + filler + after for filler in (word, *foreign)])
+    ruled_out = {
+        other for other, fit in zip(foreign, fits, strict=True) if right - fit > RIVAL_MARGIN
+    }
+    return [other for other in others if other not in ruled_out]
+
+
+@lru_cache(maxsize=8)
+def _by_shape(lexicon: Lexicon) -> defaultdict[tuple[str, int], list[str]]:
+    """A model's words by their first letter and length, without people's and places' names."""
+    words = {
+        token.form.lower()
+        for token, count in zip(lexicon.tokens, lexicon.counts.tolist(), strict=True)
+        if token.form.isalpha() and (token.upos != "PROPN" or count >= 20)
+    }
+    shapes = defaultdict(list)
+    for word in sorted(words):
+        shapes[word[0], len(word)].append(word)
+    return shapes

@@ -1,0 +1,228 @@
+"""From a request to a worksheet: which words get which kinds of item, on which sheets."""
+
+import random
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import cycle
+from string import ascii_uppercase
+
+from treegraft.v1 import exercises_pb2 as pb
+from treegraft.v1.generator_pb2 import WordListFile
+from treegraft_generator.entries import SLOTS, Entry
+from treegraft_generator.exercises import syllabuses
+from treegraft_generator.exercises.checker import Checker
+from treegraft_generator.exercises.composer import Composer, sentences_of
+from treegraft_generator.exercises.kinds import INSTRUCTIONS, read_kinds
+from treegraft_generator.exercises.mistakes import Errors
+from treegraft_generator.exercises.pairs import Pairs, read_pairs
+from treegraft_generator.exercises.reading import Reader, inflections
+from treegraft_generator.exercises.supply import Practised, Supply
+from treegraft_generator.patterns.library import error_patterns, find_pattern
+from treegraft_generator.requests import listed_entries
+from treegraft_shared.calls import Call
+from treegraft_shared.errors import FailedPrecondition, InvalidArgument
+from treegraft_shared.languages import l1_name
+
+DEFAULT_ITEMS = 10
+MAX_ITEMS = 1000  # over all sheets
+
+
+class Planner:
+    """A checked request, with all that is needed to write its items."""
+
+    def __init__(self, request: pb.CreateWorksheetRequest, call: Call) -> None:
+        self._request, self._call = request, call
+        options = request.sentences
+        self.kinds = read_kinds(request.kinds)
+        self._versions = request.versions or 1
+        if not 1 <= self._versions <= len(ascii_uppercase) or options.count < 0:
+            raise InvalidArgument(
+                "Ask for 1 to 26 versions, and for a count that is not negative.", "BAD_COUNT"
+            )
+        syllabus = syllabuses.load(call, options.syllabus) if options.syllabus else pb.Syllabus()
+        self._l1s = syllabuses.l1_codes(request.l1s or syllabus.l1s)
+        self.writer = writer = call.node.servicer("generator").writer(options, call)
+        self._rng = random.Random(writer.seed)
+        self.notes: list[str] = []
+        self.missing: list[str] = []
+
+        include = [writer.target(word) for word in options.include]
+        self._asked = self._practised(syllabus) or [
+            Practised(target.text, target) for target in include[:1]
+        ]
+        self.words = [word for word in self._asked if self._is_allowed(word)]
+        targets = [word.target for word in self.words if word.target] + include
+        writer.allow(targets)
+        entries = [target.term.entry for target in targets]
+        shown = {form for entry in entries for form in _forms(entry, options.exact_forms)}
+        self.checker = Checker(
+            writer.model.judge, writer.vocabulary, writer.safety, frozenset(shown)
+        )
+        self._pattern = find_pattern(call, options.pattern) if options.pattern else None
+        self._supply = Supply(writer, include, self._pattern, self._rng)
+        pairs = read_pairs(request)
+        self._rng.shuffle(pairs)
+        reader = Reader(writer.model.lexicon, writer.vocabulary, entries)
+        self._composer = Composer(self._supply, self.checker, Pairs(pairs, reader), self._rng)
+        self._has_pairs = bool(pairs)
+        self._patterns = {l1: error_patterns(call, l1) for l1 in self._l1s}
+
+    def worksheet(self) -> pb.Worksheet:
+        groups = [[l1] for l1 in self._l1s] if self._request.sheet_per_l1 else []
+        groups = groups or [self._l1s]
+        count = max(self._request.sentences.count or DEFAULT_ITEMS, len(self.words))
+        if count * len(groups) * self._versions > MAX_ITEMS:
+            raise InvalidArgument(
+                f"That is {count * len(groups) * self._versions:,} items over all sheets, and the"
+                f" limit is {MAX_ITEMS:,}. Practise fewer words, or make fewer versions.",
+                "TOO_MANY_ITEMS",
+            )
+        sheets = []
+        for l1s in groups:
+            for letter in ascii_uppercase[: self._versions]:
+                label = [l1_name(l1s[0])] if len(groups) > 1 else []
+                label += [letter] if self._versions > 1 else []
+                items = self._items(count, l1s)
+                sheets.append(pb.Sheet(label=" ".join(label), l1s=l1s, items=items))
+        if not any(sheet.items for sheet in sheets):
+            reasons = self.notes[:3] or [*self._supply.shortfalls.values()] or [self._no_kind()]
+            raise FailedPrecondition(f"No item could be made. {' '.join(reasons)}", "NO_ITEMS")
+        return pb.Worksheet(
+            sheets=sheets,
+            words=[word.word for word in self.words],
+            missing_words=self.missing,
+            notes=[*self.notes, *self._summary(sheets, count)],
+            seed=self.writer.seed,
+            model=self.writer.model.name,
+        )
+
+    def replacement(
+        self, old: pb.Item, sheet: pb.Sheet, kinds: Sequence[str], seen: Sequence[str]
+    ) -> pb.Item | None:
+        """A new item on an old one's word, with no sentence of the sheet or of `seen`."""
+        self._supply.new_sheet([*seen, *(s for item in sheet.items for s in sentences_of(item))])
+        practised = next((word for word in self.words if word.word == old.word), Practised())
+        errors = next(self._errors([old.l1] if old.l1 in sheet.l1s else sheet.l1s, sheet.l1s))
+        return self._item(practised, kinds, errors, sheet.l1s)
+
+    def _items(self, count: int, l1s: list[str]) -> list[pb.Item]:
+        """Each word gets an item before any gets a second, and the rarest kind is tried first."""
+        self._supply.new_sheet()
+        made: list[pb.Item] = []
+        kinds: Counter[str] = Counter()
+        own_kinds: Counter[tuple[str, str]] = Counter()
+        errors = self._errors(l1s, l1s)
+        next_errors = next(errors)
+        waiting = self._rng.sample(self.words, len(self.words)) if self._asked else [Practised()]
+        while waiting and len(made) < count:
+            practised = waiting.pop(0)
+            ranked = self._rng.sample(self.kinds, len(self.kinds))
+            ranked.sort(key=lambda kind: (own_kinds[practised.word, kind], kinds[kind]))
+            if item := self._item(practised, ranked, next_errors, l1s):
+                made.append(item)
+                waiting.append(practised)
+                kinds[item.kind] += 1
+                own_kinds[practised.word, item.kind] += 1
+                if item.kind in ("choice", "correct", "spot"):
+                    next_errors = next(errors)
+            elif practised.word and not any(item.word == practised.word for item in made):
+                self._leave_out(practised, self._supply.shortfalls.get(practised.word, ""))
+        self._rng.shuffle(made)
+        return sorted(made, key=lambda item: list(INSTRUCTIONS).index(item.kind))
+
+    def _item(
+        self, practised: Practised, kinds: Sequence[str], errors: Errors | None, l1s: Sequence[str]
+    ) -> pb.Item | None:
+        self._call.check()
+        items = (self._composer.item(practised, kind, errors, l1s) for kind in kinds)
+        return next(filter(None, items), None)
+
+    def _errors(self, l1s: Sequence[str], all_l1s: Sequence[str]) -> Iterator[Errors | None]:
+        """Whose errors the next items draw on: each L1's in turn."""
+        alone = len(all_l1s) == 1
+        if self._pattern and self._pattern.rewrites:
+            return cycle([Errors(all_l1s[0] if alone else "", [self._pattern], alone)])
+        known = [Errors(l1, self._patterns[l1], alone) for l1 in l1s if self._patterns.get(l1)]
+        return cycle(known or [None])
+
+    def _practised(self, syllabus: pb.Syllabus) -> list[Practised]:
+        request, options = self._request, self._request.sentences
+        texts = [text for text in (*request.practise, *options.each) if text.strip()]
+        pasted = [text for text in texts if re.search(r"[\n\t]|,.*,", text.strip())]
+        files = [WordListFile(name="The pasted list", data=text.encode()) for text in pasted]
+        files += [*request.practise_files, *options.each_lists]
+        words = [text for text in texts if text not in pasted]
+        entries = listed_entries(words, files, self.writer.model.lexicon)
+        if request.practise_units.strip():
+            if not options.syllabus:
+                raise InvalidArgument("To practise a unit, name its syllabus.", "NO_SYLLABUS")
+            units = syllabuses.chosen_units(syllabus, request.practise_units)
+            entries += syllabuses.entries_of(word for unit in units for word in unit.words)
+        if len(entries) > MAX_ITEMS:
+            raise InvalidArgument(
+                f"There are {len(entries):,} words to practise, and the limit is {MAX_ITEMS:,}.",
+                "TOO_MANY_ITEMS",
+            )
+        spelled: dict[str, list[Entry]] = {}
+        for entry in entries:
+            spelled.setdefault(entry.text, []).append(entry)
+        found: dict[tuple[str, tuple[str, ...]], Practised] = {}
+        for text, alternatives in spelled.items():
+            targets = [self.writer.target(entry._replace(translation="")) for entry in alternatives]
+            target = max(targets, key=lambda target: target.term.count)
+            word = target.term.headword
+            is_taken = any(word == other for other, _ in found)
+            translation = alternatives[0].translation
+            practised = Practised(text if is_taken else word, target, translation)
+            found.setdefault((word, target.term.classes[:1]), practised)
+        return list(found.values())
+
+    def _is_allowed(self, practised: Practised) -> bool:
+        if category := practised.target and self.writer.blocked(practised.target):
+            self.missing.append(practised.word)
+            self.notes.append(
+                f'"{practised.word}" has no item: the classroom filter blocks it ({category}).'
+            )
+        return not category
+
+    def _leave_out(self, practised: Practised, shortfall: str) -> None:
+        self.words.remove(practised)
+        self.missing.append(practised.word)
+        self.notes.append(f'"{practised.word}" has no item. {shortfall or self._no_kind()}')
+
+    def _no_kind(self) -> str:
+        return f"No sentence suited {' or '.join(self.kinds)}. Try more kinds, or more words."
+
+    def _summary(self, sheets: list[pb.Sheet], count: int) -> Iterator[str]:
+        asked = self._request.sentences.count
+        fewest = min(len(sheet.items) for sheet in sheets)
+        if asked and asked < fewest:
+            yield f"There are {fewest} items, not {asked}, so that every word has one."
+        if fewest < min(count, max(asked or DEFAULT_ITEMS, len(self.words))):
+            yield f"The words and vocabulary gave only {fewest} items. Allow more words for more."
+        made = {item.kind for sheet in sheets for item in sheet.items}
+        if fewest >= len(self.kinds) and (absent := [k for k in self.kinds if k not in made]):
+            yield f"No sentence suited these kinds of item: {', '.join(absent)}."
+        for l1 in self._l1s:
+            if not self._patterns[l1]:
+                name = l1_name(l1)
+                yield f"No typical mistakes are known for {name}, so it gets general exercises."
+        if self._has_pairs and not any(
+            item.kind == "translate" and item.answers for sheet in sheets for item in sheet.items
+        ):
+            yield (
+                "None of the school's translations was used. One needs the kind translate, a"
+                " practised word, no untaught word, and the L1 of everyone who gets the sheet."
+            )
+        if unknown := self.writer.vocabulary.unknown:
+            more = f" and {len(unknown) - 10} more" * (len(unknown) > 10)
+            yield f"The model does not know these allowed words: {', '.join(unknown[:10])}{more}."
+
+
+def _forms(entry: Entry, exact: bool) -> frozenset[str]:
+    """The forms that practising an entry allows. A phrase allows those of its words."""
+    words = [word for word in entry.words if word not in SLOTS]
+    if exact:
+        return frozenset(word.lower() for word in (*words, *entry.forms))
+    return frozenset(form for word in words for form in inflections(entry, word))
