@@ -16,10 +16,11 @@ from treegraft_classifier.spelling import frequency_band
 from treegraft_classifier.weighting import groups_with
 from treegraft_shared.kernels import BoolArray, FloatArray, IntArray
 
-_MIN_ENGLISH = 0.55
 _LETTERS_TO_TELL_LANGUAGE = 30
-# The word list has many foreign words, but few of them among its common ones.
-_COMMON_BAND = 3
+# A text is English if enough of its letters are in common words or, as when the rest is misspelt,
+# enough of its words are very common. The word list's rare words include many foreign ones.
+_COMMON_BAND, _MIN_COMMON_LETTERS = 3, 0.55
+_VERY_COMMON_BAND, _MIN_VERY_COMMON_WORDS = 5, 0.33
 # A text is unfamiliar if it is well below the least familiar fiftieth of the training texts.
 _LEAST_FAMILIAR = 0.02
 _WELL_BELOW = 0.85
@@ -66,14 +67,19 @@ def _letters(form: str) -> int:
     return sum(map(str.isalpha, form))
 
 
-def _english_letters(form: str) -> int:
-    return _letters(form) if frequency_band(form.replace("’", "'")) >= _COMMON_BAND else 0
+def _common_letters(form: str) -> int:
+    return _letters(form) if frequency_band(form) >= _COMMON_BAND else 0
+
+
+def _is_very_common(form: str) -> bool:
+    return frequency_band(form) >= _VERY_COMMON_BAND
 
 
 def unscorable(essays: Essays, min_words: int) -> IntArray:
     """Each text's reason for having no scores at all, or ANSWERED."""
     letters = essays.total(_letters)
-    is_foreign = essays.total(_english_letters) < _MIN_ENGLISH * letters
+    is_foreign = essays.total(_common_letters) < _MIN_COMMON_LETTERS * letters
+    is_foreign &= essays.total(_is_very_common) < _MIN_VERY_COMMON_WORDS * essays.lengths
     return np.select(
         [is_foreign & (letters >= _LETTERS_TO_TELL_LANGUAGE), essays.lengths < max(min_words, 1)],
         [Reason.NOT_ENGLISH, Reason.TOO_SHORT],
