@@ -15,11 +15,9 @@ class KneserNey:
 
     def __init__(self, sentences: Iterable[Sequence[Hashable]], order: int = 5) -> None:
         self.order = order
-        padded = ([EDGE] * (order - 1) + [*words, EDGE] for words in sentences)
+        padded = ((EDGE,) * (order - 1) + (*words, EDGE) for words in sentences)
         counts = Counter(
-            tuple(words[at : at + order])
-            for words in padded
-            for at in range(len(words) - order + 1)
+            words[at : at + order] for words in padded for at in range(len(words) - order + 1)
         )
         self.counts: Counter[tuple] = Counter()
         self.following: dict[tuple, list] = defaultdict(list)  # a word for each count

@@ -48,6 +48,7 @@ def described(text):
         ("apple りんご", "apple | りんご"),
         ("apple (n) яблоко", "apple | noun | яблоко"),
         ("apple（りんご）", "apple"),
+        ("<b>apple</b>&nbsp;\N{RED APPLE}\N{ZERO WIDTH SPACE}", "apple"),
         ("…", ""),
     ],
 )

@@ -48,6 +48,7 @@ VARIANTS = {
     "capitals.csv": saved([[cell.upper() for cell in ROWS[0]], *ROWS[1:]]),
     "reordered.csv": saved([row[::-1] for row in ROWS]),
     "headerless.csv": saved([row[::-1] for row in ROWS[1:]]),
+    "numbered.csv": saved([[number, *row] for number, row in zip("#789", ROWS, strict=True)]),
     "merged.csv": saved([*ROWS[:2], ["", *ROWS[2][1:]], ROWS[3]]),
     "header-twice.csv": saved([*ROWS[:3], ROWS[0], ROWS[3]]),
     "headings.txt": "Unit 1: Hobbies\nbook (n) - libro\nto swim = nadar\n\nUNIT 2\nAdjectives:\n"

@@ -1,5 +1,6 @@
 """One line of a word list, as teachers write it."""
 
+import html
 import re
 import unicodedata
 from typing import NamedTuple
@@ -21,6 +22,8 @@ _SLOT_WORDS = (
     (OBJECT, re.compile(rf"{_SOMETHING}\.?(?:/{_SOMETHING}\.?)*|\.\.\.|~", re.IGNORECASE)),
 )
 _BULLET = re.compile(r"^(?:[-–—*•·▪◦●☐□✓]+\s*|\(?\d+[.)]\s+)")
+_MARKUP = re.compile(r"</?(?:b|i|u|br|div|span|em|strong|font)\b[^<>]*>|\ufe0f")
+_UNREAD = frozenset({"Cc", "Cf", "So"})
 _PRONUNCIATION = re.compile(r"(?<!\S)/[^/\s][^/]*/(?!\S)")
 _NOTE = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]")
 _LABELS = "n|v|adj|adv|prep|pron|conj|det|phr|noun|(?<!phrasal )verb|adjective|adverb"
@@ -65,7 +68,10 @@ def parse_entry(text: str) -> list[Entry]:
             f" {MAX_ENTRY_CHARACTERS} characters. Put each entry on a line of its own.",
             reason="ENTRY_TOO_LONG",
         )
-    text = " ".join(unicodedata.normalize("NFKC", text).split())
+    # Flash-card programs export markup, and teachers decorate entries with pictures.
+    text = unicodedata.normalize("NFKC", html.unescape(_MARKUP.sub(" ", text)))
+    text = "".join(c for c in " ".join(text.split()) if unicodedata.category(c) not in _UNREAD)
+    text = text.strip()
     line = _PRONUNCIATION.sub("", _BULLET.sub("", re.sub("[‘’`´]", "'", text)))
     line = _OTHER_SCRIPT.sub(" = ", _OPPOSITES.sub(", ", line), count=1)
     head, *rest = (part.strip() for part in split_outside_brackets(line, _DASH))

@@ -16,6 +16,7 @@ MAX_ENTRIES = 50_000
 _TABLE_NAMES = re.compile(r"\.(csv|tsv|xlsx?|xlsm|ods)(\.gz)?$", re.IGNORECASE)
 _UNIT_WORDS = "unit|lesson|chapter|module|week|section|topic"
 _UNIT = re.compile(rf"(?:{_UNIT_WORDS}|u|l)\.?\s*(\d+[a-z]?(?:\.\d+)?)\b[\s:.–—-]*(.*)", re.I)
+_COMMENT = re.compile(r"#(?![A-Z/0]*[!?]?$)")  # not a column of numbers, nor #N/A
 _COLUMNS = {
     "word": r"(english |new |key |target )?(word|headword|vocab|vocabulary|term|entry|item|lemma"
     r"|phrase|expression)s?( (or )?phrases?)?|english|en|englisch|inglés|anglais|front"
@@ -80,7 +81,7 @@ def _sheet_unit(title: str) -> str:
 
 def _entries(rows: list[list[str]], knows: Knows | None, unit: str) -> Iterable[Entry]:
     width = max(map(len, rows), default=0)
-    rows = [row + [""] * (width - len(row)) for row in rows if not row[0].startswith("#")]
+    rows = [row + [""] * (width - len(row)) for row in rows if not _COMMENT.match(row[0])]
     for number, row in enumerate(rows[:_HEADER_WITHIN]):
         if (columns := _header(row)) and _is_header(row, columns, number, rows):
             rows = [later for later in rows[number + 1 :] if later != row]
