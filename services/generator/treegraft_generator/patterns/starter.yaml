@@ -536,7 +536,7 @@
     ar: Arabic links the two verbs with "an", but after "can", "must" or "should" there is no "to".
   example: You must wash your hands.
   mistake: You must to wash your hands.
-  match: (ANY-P ... (aux@modal can|must|should next=to) ... (ANY deprel!=acl) ...)
+  match: (ANY@modal can|must|should next=to xpos=MD deprel!=acl)
   rewrites:
     - from: (root (VERB-P ... (nsubj) (aux can|must|should) (VERB@verb) ...))
       edits: [insert "to" before verb]

@@ -39,7 +39,7 @@ class Lexicon:
         companions: dict[str, dict[str, set[str]]] = {}
         for cluster in clusters:
             known = companions.setdefault(cluster.l1, {})
-            known |= dict.fromkeys(cluster.english, set(cluster.english))
+            known |= {word: set(cluster.english) for word in cluster.english}
         english = {word: word for word in FUNCTION_WORDS}
         for word in english if companions else ():
             shared = set.intersection(*(each.get(word, {word}) for each in companions.values()))

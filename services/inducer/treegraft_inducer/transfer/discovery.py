@@ -31,7 +31,8 @@ LEAST_RATIO = 1.2
 _SCREEN, _SCREEN_MIRRORED, _SCREEN_Z = 0.01, 0.05, 1.6
 _MOST_SCREENED = 8000
 _LEAST_WRITERS = 3
-_ELSEWHERE, _ELSEWHERE_IF_DEPENDENT, _DEPENDENT = 0.05, 0.001, 0.01
+_ELSEWHERE, _ELSEWHERE_IF_UNEVEN = 0.05, 0.001
+_DEPENDENT, _LOPSIDED = 0.01, 0.25
 _LEAST_ELSEWHERE = 0.1
 """With a smaller share of the information outside one dataset, nothing can be checked there."""
 _LEAST_NATIVE_EVIDENCE = 10
@@ -207,31 +208,39 @@ class Discovery:
         return p_values, ratios
 
     def holds_elsewhere(self, candidates: Numbers, groups: Numbers, signs: Numbers) -> Numbers:
-        """The dataset-independence filter: whether each claim holds without its best dataset.
-
-        The thesis drops a feature whose L1s and datasets are dependent, at a fixed χ². That also
-        drops one that is strong in one dataset and stronger in another, and passes a small
-        sample's. Here dependence only raises the bar that the other datasets must clear.
-        """
-        holds, compared = np.ones(len(candidates), bool), self.design.compared
+        """The dataset-independence filter: whether each claim holds without its best dataset."""
+        holds = np.ones(len(candidates), bool)
         for name in self.design.datasets:
-            codes = self.sample.factors[name].codes
             for group in np.unique(groups):
-                own = np.flatnonzero(groups == group)
-                whole, columns = self.comparison(group, compared), self._columns(candidates[own])
-                observed, expected = self.tallies.by_dataset(columns, whole, codes)
-                freedom = np.maximum((observed.sum(-1) > 0).sum(-1) - 1, 1)
-                dependent = chdtrc(freedom, metrics.dataset_dependence(observed, expected))
-                bar = np.where(dependent < _DEPENDENT, _ELSEWHERE_IF_DEPENDENT, _ELSEWHERE)
-                best = np.argmax((observed - expected)[..., 0] * signs[own, None], axis=1)
-                information = np.bincount(codes, whole.information)
-                for dataset in np.unique(best):
-                    if information[dataset] < (1 - _LEAST_ELSEWHERE) * information.sum():
-                        these = np.flatnonzero(best == dataset)
-                        rest = self.comparison(group, compared & (codes != dataset))
-                        p_values = rest.p_values(columns[:, these], signs[own[these]])
-                        holds[own[these]] &= p_values <= bar[these]
+                own = groups == group
+                codes, columns = self.sample.factors[name].codes, self._columns(candidates[own])
+                holds[own] &= self._holds_across(codes, group, columns, signs[own])
         return holds
+
+    def _holds_across(self, codes: Numbers, group: int, columns: csc_array, signs: Numbers) -> Numbers:
+        """The thesis drops a feature whose L1s and datasets are dependent, at a fixed χ². That also
+        drops one that is strong in one dataset and stronger in another, and passes any in a small
+        sample. Here dependence, or an excess that lies mostly in one dataset, only raises the bar
+        that the other datasets must clear.
+        """
+        compared = self.design.compared
+        whole = self.comparison(group, compared)
+        observed, expected = self.tallies.by_dataset(columns, whole, codes)
+        freedom = np.maximum((observed.sum(-1) > 0).sum(-1) - 1, 1)
+        dependent = chdtrc(freedom, metrics.dataset_dependence(observed, expected)) < _DEPENDENT
+        excess = (observed - expected)[..., 0] * signs[:, None]
+        information = np.bincount(codes, whole.information)
+        best, most = excess.argmax(1), excess.max(1)
+        elsewhere = information.sum() - information[best]
+        lopsided = (excess.sum(1) - most) * information[best] < _LOPSIDED * most * elsewhere
+        bar = np.where(dependent | lopsided, _ELSEWHERE_IF_UNEVEN, _ELSEWHERE)
+        holds = elsewhere <= _LEAST_ELSEWHERE * information.sum()
+        for dataset in np.unique(best[~holds]):
+            these = np.flatnonzero(best == dataset)
+            rest = self.comparison(group, compared & (codes != dataset))
+            holds[these] = rest.p_values(columns[:, these], signs[these]) <= bar[these]
+        passed: Numbers = holds
+        return passed
 
     def _scores(self, claims: _Claims) -> Numbers:
         if self.choices.ranking == "loss":
