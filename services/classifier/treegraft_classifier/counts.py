@@ -1,6 +1,7 @@
 """How often each feature occurs in each text or sentence, as a sparse matrix."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from math import log
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from scipy import sparse
 from treegraft_classifier.essays import Essays, Unit
 from treegraft_classifier.features import Occurrences
 from treegraft_classifier.hashing import ROW_BITS, Hashes
-from treegraft_shared.kernels import FloatArray, IntArray
+from treegraft_shared.kernels import FloatArray, IntArray, kernel
 from treegraft_shared.trees import offsets
 
 _LOW_BITS = np.uint64((1 << int(ROW_BITS)) - 1)
@@ -18,7 +19,7 @@ _LOW_BITS = np.uint64((1 << int(ROW_BITS)) - 1)
 class Counts(NamedTuple):
     matrix: sparse.csr_array
     others: FloatArray
-    """For each row, Σ (1 + log count)² over its features that have no column."""
+    """For each row, Σ damped(count)² over its features that have no column."""
     distinct: IntArray
     """For each row, its number of different features, with a column or without."""
 
@@ -76,23 +77,57 @@ def commonest(batches: Sequence[Cells], most: int) -> Hashes:
     return packed[firsts[spreads > np.partition(spreads, -most - 1)[-most - 1]]]
 
 
-def count(batches: Iterable[Cells], known: Hashes) -> Counts:
+def count(batches: Sequence[Cells], known: Hashes) -> Counts:
     """The batches' rows in order, with a column for each known key."""
-    blocks, others, distinct = [], [], []
-    for cells in batches:
-        columns = columns_of(cells.keys, known).astype(np.int32).repeat(cells.spreads)
-        kept = columns >= 0
-        squares = (1 + np.log(cells.counts[~kept], dtype=np.float64)) ** 2
-        others.append(np.bincount(cells.rows[~kept], squares, cells.height).astype(np.float64))
-        distinct.append(np.bincount(cells.rows, minlength=cells.height))
-        rows = cells.rows[kept]
-        # A stable sort of 16-bit numbers is a radix sort.
-        order = np.argsort(rows.astype(np.min_scalar_type(cells.height)), kind="stable")
-        firsts = offsets(np.bincount(rows, minlength=cells.height)).astype(np.int32)
-        entries = cells.counts[kept][order].astype(np.float32), columns[kept][order], firsts
-        blocks.append(sparse.csr_array(entries, shape=(cells.height, len(known))))
-    matrix = blocks[0] if len(blocks) == 1 else sparse.vstack(blocks, format="csr")
-    return Counts(matrix, np.concatenate(others), np.concatenate(distinct))
+    found = [columns_of(cells.keys, known).astype(np.int32) for cells in batches]
+    tops = offsets([cells.height for cells in batches])
+    lengths, distinct = np.zeros((2, tops[-1]), np.int64)
+    others = np.zeros(tops[-1])
+    for cells, columns, top in zip(batches, found, tops, strict=False):
+        _measure_rows(cells, columns, lengths[top:], distinct[top:], others[top:])
+    firsts = offsets(lengths)
+    entries = np.empty(firsts[-1], np.float32), np.empty(firsts[-1], np.int32)
+    for cells, columns, top in zip(batches, found, tops, strict=False):
+        _fill_rows(cells, columns, firsts[top : top + cells.height].copy(), *entries)
+    if firsts[-1] < 2**31:
+        firsts = firsts.astype(np.int32)
+    return Counts(sparse.csr_array((*entries, firsts), (tops[-1], len(known))), others, distinct)
+
+
+@kernel
+def _measure_rows(
+    cells: Cells, columns: IntArray, lengths: IntArray, distinct: IntArray, others: FloatArray
+) -> None:
+    cell = 0
+    for key in range(len(columns)):
+        for _ in range(cells.spreads[key]):
+            row = cells.rows[cell]
+            distinct[row] += 1
+            if columns[key] >= 0:
+                lengths[row] += 1
+            else:
+                others[row] += damped(cells.counts[cell]) ** 2
+            cell += 1
+
+
+@kernel
+def _fill_rows(
+    cells: Cells, columns: IntArray, places: IntArray, counts: FloatArray, indices: IntArray
+) -> None:
+    """`places` is where each row's next entry goes."""
+    cell = 0
+    for key in range(len(columns)):
+        for _ in range(cells.spreads[key]):
+            row = cells.rows[cell]
+            if columns[key] >= 0:
+                counts[places[row]], indices[places[row]] = cells.counts[cell], columns[key]
+                places[row] += 1
+            cell += 1
+
+
+@kernel(inline="always")
+def damped(count: float) -> float:
+    return 1.0 if count == 1 else 1 + log(count)
 
 
 def _runs(ascending: Hashes) -> tuple[IntArray, IntArray]:

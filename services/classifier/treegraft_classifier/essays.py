@@ -5,7 +5,7 @@ from __future__ import annotations
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import pairwise
 from typing import Any, Literal
 
@@ -20,6 +20,7 @@ from treegraft_shared.views import View, ViewSpec
 Unit = Literal["text", "sentence"]
 
 _BATCH_CHARACTERS = 400_000
+_WORDS_REMEMBERED = 20_000
 
 
 @dataclass(frozen=True)
@@ -121,7 +122,7 @@ class Essays:
     def table(self, describe: Callable[[str], Any], dtype: DTypeLike = np.uint64) -> NDArray[Any]:
         """A function's value for every symbol, computed once for all selections of the essays."""
         if describe not in self._tables:
-            self._tables[describe] = np.fromiter(map(describe, self.symbols), dtype)
+            self._tables[describe] = np.fromiter(map(_remembering(describe), self.symbols), dtype)
         return self._tables[describe]
 
     @cached_property
@@ -177,6 +178,12 @@ class Essays:
         starts[self.first_sentences[:-1]] = self.first_characters[:-1]
         lengths = np.diff(starts, append=self.first_characters[-1])
         return np.arange(len(starts), dtype=np.int32).repeat(lengths)
+
+
+@cache
+def _remembering(describe: Callable[[str], Any]) -> Callable[[str], Any]:
+    """Most words of a new text were in an earlier one."""
+    return lru_cache(maxsize=_WORDS_REMEMBERED)(describe)
 
 
 def has_letter(form: str) -> bool:

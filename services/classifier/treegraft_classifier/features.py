@@ -35,13 +35,16 @@ def concatenate(parts: Sequence[Occurrences]) -> Occurrences:
 
 def ngrams(name: str, stream: Stream, shortest: int, longest: int) -> Iterator[Occurrences]:
     """The n-grams of each length, with one mark for both the start and the end of a run."""
-    marks = np.unique(stream.first_items)
-    hashes, starts, ends = stream.items
-    items = np.insert(hashes, marks, 0)
-    inside = np.insert(np.ones(len(hashes), np.bool_), marks, False)
+    runs = np.diff(stream.first_items)
+    runs = runs[runs > 0]
+    places = ranges(offsets(runs + 1)[:-1] + 1, runs)
+    size = len(places) + len(runs) + 1
+    items, inside = np.zeros(size, np.uint64), np.zeros(size, np.bool_)
+    starts, ends = np.zeros((2, size), np.int64)
     # A mark has no width: an n-gram starts at the item after it, or ends at the item before it.
-    starts = np.insert(starts, marks, np.append(starts, 0)[marks])
-    ends = np.insert(ends, marks, np.append(0, ends)[marks])
+    starts[places - 1], ends[places + 1] = stream.items.starts, stream.items.ends
+    items[places], starts[places], ends[places] = stream.items
+    inside[places] = True
     grams = hash_tuples(name, items)
     whole = inside
     for n in range(1, longest + 1):

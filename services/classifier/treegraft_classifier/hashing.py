@@ -1,6 +1,5 @@
 """The hashes that stand for features. Stored models hold them, so they must never change."""
 
-from functools import lru_cache
 from hashlib import blake2b
 
 import numpy as np
@@ -15,7 +14,6 @@ _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
 
 
-@lru_cache(maxsize=100_000)
 def hash_string(string: str) -> int:
     return int.from_bytes(blake2b(string.encode(errors="replace"), digest_size=8).digest())
 

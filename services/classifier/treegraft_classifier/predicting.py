@@ -7,11 +7,11 @@ from prometheus_client import Counter
 
 from treegraft.v1 import classifier_pb2 as pb
 from treegraft_classifier.abstaining import Reason
-from treegraft_classifier.counts import Counts
 from treegraft_classifier.dataset import counted
 from treegraft_classifier.essays import Essays
 from treegraft_classifier.evidence import strongest_clues
-from treegraft_classifier.scorers import Reading
+from treegraft_classifier.finders import WordFinder
+from treegraft_classifier.scorers import Reading, Space
 from treegraft_classifier.spelling import is_english
 from treegraft_classifier.storage import StoredModel
 from treegraft_classifier.weighting import Weighting
@@ -22,6 +22,7 @@ from treegraft_shared.fragments import Fragments
 from treegraft_shared.kernels import FloatArray
 from treegraft_shared.languages import l1_name
 from treegraft_shared.matching import Matcher
+from treegraft_shared.sentences import Sentence, Word
 from treegraft_shared.views import parse_texts
 
 MOST_TEXTS = 1000
@@ -54,9 +55,14 @@ def warm_up() -> None:
     """Load the word list and compile the kernels, so that the first caller need not wait."""
     is_english("warm")
     trees = read_brackets("(S (NN rain))")
-    found = Matcher(Fragments.from_treebank(trees)).count(trees).astype(np.float32)
-    ones = np.ones(1, np.float32)
-    Weighting("tf-idf", ones, 1.0).apply(Counts(found, np.zeros(1), np.ones(1, np.int64)))
+    Matcher(Fragments.from_treebank(trees)).find(trees)
+    word = Word("rain", "rain", "NOUN", "NN", "", 0, "root", 0, 4)
+    reading, finder = (
+        Reading(Essays.from_sentences(["rain"], [[Sentence([word])]])),
+        WordFinder("word:1"),
+    )
+    keys = reading.cells(finder, "text").keys
+    reading.features(Space(finder, "text", keys, Weighting("tf-idf", np.ones(1, np.float32), 1.0)))
 
 
 def _check(stored: StoredModel, request: pb.PredictRequest) -> None:

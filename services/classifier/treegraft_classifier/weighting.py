@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from treegraft_classifier.counts import Counts
+from treegraft_classifier.counts import Counts, damped
 from treegraft_classifier.recipes import Learning
 from treegraft_shared.kernels import BoolArray, FloatArray, IntArray, kernel
 
@@ -84,13 +84,13 @@ def _tf_idf(
     others: FloatArray,
     values: FloatArray,
 ) -> None:
-    """(1 + log count)·scale over the row's length, in which an unselected feature is unknown."""
+    """damped(count)·scale over the row's length, in which an unselected feature is unknown."""
     for row in range(len(others)):
         squares = others[row] * unknown_scale**2 + 1e-12
         for cell in range(firsts[row], firsts[row + 1]):
-            damped = 1.0 if counts[cell] == 1 else 1 + np.log(counts[cell])
-            values[cell] = damped * scales[columns[cell]]
-            squares += (values[cell] if values[cell] else damped * unknown_scale) ** 2
+            value = damped(counts[cell])
+            values[cell] = value * scales[columns[cell]]
+            squares += (values[cell] if values[cell] else value * unknown_scale) ** 2
         factor = squares**-0.5
         for cell in range(firsts[row], firsts[row + 1]):
             values[cell] *= factor
