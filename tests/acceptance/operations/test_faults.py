@@ -43,8 +43,11 @@ def test_a_worker_killed_at_17_random_moments_gives_the_unbroken_result(tmp_path
 
     def work(name):
         if task == "import":
-            tg.add_corpus(name, [trees])
-            manifest = Catalogue(Store(str(server.store))).open("corpora", name).manifest
+            # A corpus's files hold its name, so each try has the same.
+            tg.add_corpus("copy", [trees])
+            manifest = Catalogue(Store(str(server.store))).open("corpora", "copy").manifest
+            assert (problems(tg), len(tg.list_versions("corpora", "copy"))) == ([], 1)
+            tg.delete_artifact("corpora", "copy")
             return manifest["files"]
         tg.induce_grammar(name, "trees", method="bayesian", sweeps=15, plateau=0, seed=1, **GIVEN)
         return tg.export_grammar(name)
@@ -77,7 +80,7 @@ def test_a_worker_killed_at_17_random_moments_gives_the_unbroken_result(tmp_path
         assert (kills, problems(tg)) == (17, [])
         tg.clean_artifacts()
     assert not [path for path in (server.store / "default").glob("work/**/*") if path.is_file()]
-    assert all(len(list(name.iterdir())) == 1 for name in server.store.glob("*/artifacts/*/*"))
+    assert all(len(list(name.iterdir())) <= 1 for name in server.store.glob("*/artifacts/*/*"))
 
 
 def test_two_publishers_killed_at_16_random_moments_lose_nothing(objects):
@@ -170,7 +173,9 @@ def test_a_rolling_restart_of_two_replicas_fails_no_call(tmp_path):
     with ExitStack() as stack:
 
         def start(host):
-            replica = Server(tmp_path, "generator", port=port, host=host, drain_seconds=3)
+            replica = Server(
+                tmp_path, "generator", port=port, host=host, drain_seconds=3, connection_seconds=5
+            )
             stack.enter_context(replica).wait_for("Ready")
             names.hosts.append(host)
             return replica
