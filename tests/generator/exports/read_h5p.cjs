@@ -12,7 +12,14 @@ const folder = (name) => path.join(path.dirname(file), name);
 for (const [name, minorVersion] of Object.entries(INSTALLED)) {
   const machineName = `H5P.${name}`;
   const home = folder(`libraries/${machineName}-1.${minorVersion}`);
-  const about = { machineName, title: name, majorVersion: 1, minorVersion, patchVersion: 0, runnable: 1 };
+  const about = {
+    machineName,
+    title: name,
+    majorVersion: 1,
+    minorVersion,
+    patchVersion: 0,
+    runnable: 1,
+  };
   fs.mkdirSync(home, { recursive: true });
   fs.writeFileSync(path.join(home, "library.json"), JSON.stringify(about));
   fs.writeFileSync(path.join(home, "semantics.json"), "[]");
