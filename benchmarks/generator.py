@@ -83,7 +83,7 @@ def main() -> None:
         for levels in ((0,), (1, 2))
     )
     with tempfile.TemporaryDirectory() as folder, Server(folder, "generator") as server:
-        server.wait_for("Ready")
+        server.wait_for("Ready", 120)
         with Treegraft(server.address) as tg:
             blocked = tg.generate_response(level="A1", each=a1[::12]).blocked_words
             words = [word for word in a1[::12] if word not in blocked]

@@ -108,6 +108,10 @@ def command(
             print(printable(word + sentence.text + "\t(real)" * (sentence.source == "real")))
 
     show(response, plain)
+    if donors := [donor for sentence in response.sentences for donor in sentence.donors]:
+        borrowed = sum(bool(sentence.donors) for sentence in response.sentences)
+        like = ", ".join(list(dict.fromkeys(donors))[:_MOST_SHOWN])
+        say(f"Check these: {borrowed} of them are borrowed from similar words ({like}).")
     if unknown := response.unknown_words:
         more = f" and {len(unknown) - _MOST_SHOWN} more" * (len(unknown) > _MOST_SHOWN)
         say(f"The model does not know: {', '.join(unknown[:_MOST_SHOWN])}{more}.")

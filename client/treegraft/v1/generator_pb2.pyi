@@ -227,6 +227,7 @@ class GeneratedSentence(_message.Message):
     TOKENS_FIELD_NUMBER: _builtins.int
     SOURCE_FIELD_NUMBER: _builtins.int
     WORD_FIELD_NUMBER: _builtins.int
+    DONORS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Stands for the sentence in feedback, whatever its first names."""
     text: _builtins.str
@@ -243,6 +244,10 @@ class GeneratedSentence(_message.Message):
     def tokens(self) -> _containers.RepeatedCompositeFieldContainer[Global___GeneratedToken]:
         """Its words and punctuation."""
 
+    @_builtins.property
+    def donors(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The words whose sentence this was, if a rare word borrowed it. Such sentences need checking."""
+
     def __init__(
         self,
         *,
@@ -252,10 +257,11 @@ class GeneratedSentence(_message.Message):
         tokens: _abc.Iterable[Global___GeneratedToken] | None = ...,
         source: _builtins.str = ...,
         word: _builtins.str = ...,
+        donors: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "score", b"score", "source", b"source", "text", b"text", "tokens", b"tokens", "word", b"word"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["donors", b"donors", "id", b"id", "score", b"score", "source", b"source", "text", b"text", "tokens", b"tokens", "word", b"word"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -499,7 +505,7 @@ class TrainGeneratorRequest(_message.Message):
     min_count: _builtins.int
     """A pair of a context and an outcome that was seen less often is dropped. By default, 1."""
     min_word_count: _builtins.int
-    """A sentence with a word that was seen less often is not counted. By default, 1."""
+    """A sentence with an ungraded word that was seen less often is not counted. By default, 1."""
     hold_out: _builtins.bool
     """Leaves out the 2% of sentences that are kept for evaluation."""
     counts_only: _builtins.bool

@@ -85,7 +85,7 @@ class Search:
     def drawn(
         self, rng: np.random.Generator, *, first: int, most: int
     ) -> Iterator[list[Candidate]]:
-        """Batches of distinct sentences from the grammar, out of about `most` draws."""
+        """Batches of distinct sentences from the grammar, out of at most `most` draws."""
         if not all(target.seeds for target in self._targets):
             return
         symbols = self._model.symbols

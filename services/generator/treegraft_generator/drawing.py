@@ -16,7 +16,7 @@ _DRY = 0.02  # a sampler has run dry when fewer of a full batch's sentences are 
 def distinct_draws(
     sampler: Sampler, rng: np.random.Generator, *, first: int, most: int
 ) -> Iterator[Draws]:
-    """About `most` sentences at most. Budgets count draws, so that a seed fixes the result."""
+    """At most `most` sentences. Budgets count draws, so that a seed fixes the result."""
     seen: set[bytes] = set()
     size, wasted = min(first, LARGEST_BATCH), 0
     while len(seen) < most and wasted < MOST_ATTEMPTS and sampler.possible:
@@ -26,6 +26,8 @@ def distinct_draws(
             if (key := symbols.tobytes()) not in seen:
                 seen.add(key)
                 rows.append(row)
+            if len(seen) == most:
+                break
         if rows:
             yield Draws(draws.symbols[rows], draws.heads[rows], draws.marks[rows], draws.attempts)
         made = len(draws.marks)

@@ -12,9 +12,8 @@ from treegraft_generator.judge import Judge
 from treegraft_generator.spinedep.smoothing import Step
 from treegraft_generator.targets import Target
 
-GOOD_SCORE = 0.95  # a sentence that passes with less waits until better ones are scarce
+GOOD_SCORE = 0.93  # a sentence that passes with less waits until better ones are scarce
 ATTESTED_SHARE = 0.3  # and so does one from the training text, beyond this share of an answer
-LEAST_SCORE = 0.5  # for one that the judge passed with a donor in a requested word's place
 # The judge misses more errors in a sentence where a word stands in for another of its class.
 _SWAP_ODDS = 1.6
 
@@ -33,6 +32,7 @@ class Ranking:
     def __init__(self, judge: Judge, targets: Sequence[Target], variety: Variety) -> None:
         self._judge, self._targets, self._variety = judge, targets, variety
         self._given = [form for target in targets for form in target.given]
+        self._least = min((target.least_score for target in targets), default=0)
         self._attested: list[Candidate] = []  # not judged yet
         self._waiting: list[Scored] = []
 
@@ -90,7 +90,7 @@ class Ranking:
         passing = [
             Scored(score, known and not each.is_borrowed, each)
             for score, known, each in zip(scores.tolist(), attested.tolist(), kept, strict=True)
-            if score >= LEAST_SCORE
+            if score >= self._least
         ]
         _CANDIDATES.labels("kept").inc(len(passing))
         _CANDIDATES.labels("dropped").inc(len(candidates) - len(passing))

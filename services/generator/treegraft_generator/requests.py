@@ -186,4 +186,5 @@ def _message(sentence: Generated, word: str) -> pb.GeneratedSentence:
         tokens=tokens,
         source=sentence.source,
         word=word,
+        donors=sentence.donors,
     )

@@ -101,7 +101,6 @@ def gather(sentences: Iterable[Sentence], recipe: Recipe) -> Material:
             material.trees.append(for_counting(Tree(tokens, tree.heads, deprels)))
             if not recipe.counts_only:
                 material.real.append(sentence)
-    material.trees = without_rare_words(material.trees, recipe.min_word_count)
     return material
 
 
@@ -119,7 +118,9 @@ def train(
 
     `lender` gives the levels, unless `levels` does, and a small model its thesaurus.
     """
-    trees, before = material.trees, base.counts() if base else None
+    graded = {row.headword for row in levels or ()}
+    trees = without_rare_words(material.trees, recipe.min_word_count, graded)
+    before = base.counts() if base else None
     wordnet = None
     if trees and not base and (recipe.classes == "wordnet" or wordnet_folder.exists()):
         wordnet = read_wordnet(wordnet_folder)

@@ -13,7 +13,7 @@ from treegraft_generator.model import Model
 from treegraft_generator.names import DEFAULT_NAMES, PRONOUN_OF
 from treegraft_generator.ranking import Ranking
 from treegraft_generator.sentence_ids import id_of
-from treegraft_generator.targets import Target, resolve
+from treegraft_generator.targets import Borrowed, Target, resolve
 from treegraft_generator.tokens import Token
 from treegraft_shared.errors import InvalidArgument
 from treegraft_shared.patterns import Pattern
@@ -33,6 +33,7 @@ class Generated(NamedTuple):
     tokens: list[Token]
     sentence: Sentence
     places: tuple[tuple[int, ...], ...]  # of each included word
+    donors: tuple[str, ...] = ()  # the words in whose sentence the included ones stand
 
 
 class Written(NamedTuple):
@@ -134,7 +135,10 @@ class Writer:
     ) -> list[Generated]:
         found: list[Generated] = []
         ranking = Ranking(self.model.judge, targets, self._variety)
-        batches = search.drawn(self._rng, first=5 * count + 16, most=3000 + 120 * count)
+        # Donors are common words, whose sentences would never run out.
+        borrows = any(isinstance(target, Borrowed) for target in targets)
+        most = 150 + 20 * count if borrows else 800 + 60 * count
+        batches = search.drawn(self._rng, first=5 * count + 16, most=most)
         for score, attested, candidate in ranking.offers(self._checked(batches), count, self._rng):
             if not self._is_fit(candidate):
                 continue
@@ -164,7 +168,10 @@ class Writer:
         tokens = vary_names(candidate.tokens, self._rng, self.vocabulary.names)
         text, sentence = annotate(self.model, candidate.tree, tokens)
         identifier = id_of(render(candidate.tokens))
-        return Generated(identifier, text, score, source, tokens, sentence, candidate.places)
+        pairs = zip(candidate.tree.tokens, candidate.tokens, strict=True)
+        donors = tuple(old.lemma for old, new in pairs if old != new)
+        places = candidate.places
+        return Generated(identifier, text, score, source, tokens, sentence, places, donors)
 
     def _shortfall(
         self,

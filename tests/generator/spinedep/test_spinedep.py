@@ -155,9 +155,8 @@ def test_rules_are_built_once_and_again_if_their_files_are_damaged(tmp_path, mon
     builds = []
 
     def load():
-        return compiled_grammar(
-            "digest", lambda: builds.append(1) or counted()
-        ).rules.items.tolist()
+        grammar = compiled_grammar("digest", lambda: builds.append(1) or counted())
+        return grammar.rules.items.tolist()
 
     first = load()
     assert (load(), len(builds)) == (first, 1)

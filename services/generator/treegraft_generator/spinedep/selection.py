@@ -1,7 +1,7 @@
 """Which sentences are counted (thesis §4.5), and in what shape."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from itertools import pairwise
 
 from treegraft_generator.spinedep.labels import AUXILIARIES
@@ -45,11 +45,11 @@ def for_counting(tree: Tree) -> Tree:
     return with_stand_ins(projective(tree))
 
 
-def without_rare_words(trees: Sequence[Tree], min_count: int) -> list[Tree]:
-    """The trees whose words were all seen ``min_count`` times. Most others are misspelt."""
+def without_rare_words(trees: Sequence[Tree], min_count: int, known: Container[str]) -> list[Tree]:
+    """The trees whose words are all known, or were seen ``min_count`` times. Many others are typos."""
     seen = Counter[Token](token for tree in trees for token in tree.tokens)
     lemmas = Counter[str]()
     for token, count in seen.items():
         lemmas[token.lemma] += count
-    rare = {token for token in seen if lemmas[token.lemma] < min_count}
+    rare = {token for token in seen if lemmas[token.lemma] < min_count and token.lemma not in known}
     return [tree for tree in trees if rare.isdisjoint(tree.tokens)]
