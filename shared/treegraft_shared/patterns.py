@@ -90,12 +90,15 @@ class Pattern:
         return self.explanations.get(l1) or self.explanation or self.description
 
     def find(self, sentence: Sentence | Searchable) -> list[Match]:
-        """Each occurrence, from left to right. Of those with one head, the first shape's counts."""
+        """Each occurrence, from left to right. What two alternatives both find counts once."""
         searchable = sentence if isinstance(sentence, Searchable) else Searchable(sentence)
         by_head: dict[int, Occurrence] = {}
         for shape in self.shapes:
+            earlier = [each.named.items() for each in by_head.values()]
             for occurrence in searchable.find(shape):
-                by_head.setdefault(occurrence.head, occurrence)
+                named = occurrence.named.items()
+                if not (named and any(named <= other for other in earlier)):
+                    by_head.setdefault(occurrence.head, occurrence)
         return [self._match(searchable, by_head[head]) for head in sorted(by_head)]
 
     def _match(self, sentence: Searchable, occurrence: Occurrence) -> Match:

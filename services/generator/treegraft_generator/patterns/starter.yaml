@@ -200,6 +200,7 @@
   match:
     - (ANY-P ... (ANY@verb lemma=have) (* (ADJ-P (* (NOUN-P (nummod) (NOUN years))) (ADJ@old old))) ...)
     - (ADJ-P ... (*@verb lemma=have) (* years) (ADJ@old old) ...)
+    - (VERB-P ... (nsubj) (VERB@verb lemma=have) (obj|obl (NOUN-P (nummod@number) (NOUN@old years next=.|,|and|-))) ... (!aux))
   rewrites:
     - from: (ADJ-P ... (nsubj) (cop@verb xpos=VBP|VBZ|VBD) (* years) (ADJ old) ...)
       edits: [replace verb with "have", inflect verb like verb]
@@ -262,6 +263,7 @@
   match:
     - (VERB-P ... (VERB@verb lemma=$reporting) (ccomp (ANY-P (punct@comma ,) (mark@that that|whether|if) ... (ANY) ...)) ...)
     - (VERB-P ... (VERB@verb lemma=$reporting) (punct@comma ,) (ccomp (ANY-P (mark@that that|whether|if) ... (ANY) ...)) ...)
+    - (ANY-P (punct@comma ,) (mark@that that) ... (nsubj) ... (ANY) ...)
   correct: [delete comma]
   rewrites:
     - from: (VERB-P ... (VERB lemma=$reporting) (ccomp@clause (ANY-P (mark that) ... (ANY) ...)) ...)
@@ -558,6 +560,24 @@
   rewrites:
     - from: (advcl (VERB-P (mark@word to previous!=order|as) (VERB $only-a-verb) ...))
       edits: [replace word with "for"]
+
+- name: want-that
+  title: '"Want that"'
+  description: A "that" clause after "want", as in "I want that you come".
+  explanation: English says "want someone to do", not "want that someone does".
+  explanations:
+    es: Spanish says "quiero que", but English says "I want you to".
+    pt: Portuguese says "quero que", but English says "I want you to".
+    fr: French says "je veux que", but English says "I want you to".
+    de: German says "ich will, dass", but English says "I want you to".
+  example: I want you to come.
+  mistake: I want that you come.
+  match: (ANY that previous=want|wants|wanted next=i|you|he|she|we|they)
+  rewrites:
+    - from: (VERB-P ... (VERB lemma=want) (obj|iobj@person you) (xcomp (VERB-P (mark@to to) (VERB) ...)) ...)
+      edits: [insert "that" before person, delete to]
+    - from: (VERB-P ... (VERB lemma=want) (ccomp|xcomp (VERB-P (nsubj@person you) (mark@to to) (VERB) ...)) ...)
+      edits: [insert "that" before person, delete to]
 
 - name: be-before-verb
   title: Extra "am", "is" or "are"

@@ -40,12 +40,12 @@ _ROLES = {
     "advcl": "adverbial clause",
     "advmod": "adverb",
     "amod": "adjective",
-    "appos": "second name for a noun",
+    "appos": "restatement of a noun",
     "aux": "helping verb",
     "case": "preposition",
     "cc": "conjunction",
     "ccomp": "complement clause",
-    "compound": "compound part or particle",
+    "compound": "first part of a compound",
     "conj": "coordinated part",
     "cop": "linking verb",
     "csubj": "subject clause",
@@ -115,14 +115,20 @@ def _phrase(shape: Shape, *, outermost: bool = False) -> str:
     role = " or ".join(_ROLES.get(name, name) for name in _values(shape, "deprel"))
     kind, head = _class(shape), _word(shape, _class(shape))
     if not shape.dependents:
-        if role and kind and kind != role and not _values(shape, "form"):
+        if _values(shape, "deprel") == ["compound"] and kind:
+            text = _word(shape, "particle" if kind == "preposition" else f"compounded {kind}")
+        elif role and kind and kind != role and not _values(shape, "form"):
             text = f"{head} as {role}"
         else:
             text = _word(shape, role or kind)
         for side, field in (("after", "previous"), ("before", "next")):
             if beside := _values(shape, field):
                 text += f" straight {side} {_quoted(beside)}"
-        return text + _lacking(shape)
+        return (
+            text
+            + " with nothing attached" * (outermost and shape.parts == (HEAD,))
+            + _lacking(shape)
+        )
     runs = [list(run) for is_gap, run in groupby(shape.parts, GAP.__eq__) if is_gap is not True]
     alone = [HEAD] in runs
     subject = _with_article(role or "phrase")

@@ -32,7 +32,7 @@ _SCREEN, _SCREEN_MIRRORED, _SCREEN_Z = 0.01, 0.05, 1.6
 _MOST_SCREENED = 8000
 _LEAST_WRITERS = 3
 _ELSEWHERE, _ELSEWHERE_IF_UNEVEN = 0.05, 0.001
-_DEPENDENT, _LOPSIDED = 0.01, 0.25
+_DEPENDENT, _LOPSIDED, _WEAKER = 0.01, 0.25, 0.8
 _LEAST_ELSEWHERE = 0.1
 """With a smaller share of the information outside one dataset, nothing can be checked there."""
 _LEAST_NATIVE_EVIDENCE = 10
@@ -80,6 +80,12 @@ class _Claims(NamedTuple):
 
     def take(self, chosen: Numbers) -> "_Claims":
         return _Claims(*(column[chosen] for column in self))
+
+
+def _log_ratio(observed: Numbers, expected: Numbers) -> Numbers:
+    """Of the target's rate to the others', from counts [feature, side]."""
+    logs: Numbers = np.log((observed + 0.5) / (expected + 0.5))
+    return logs[:, 0] - logs[:, 1]
 
 
 class Discovery:
@@ -217,7 +223,9 @@ class Discovery:
                 holds[own] &= self._holds_across(codes, group, columns, signs[own])
         return holds
 
-    def _holds_across(self, codes: Numbers, group: int, columns: csc_array, signs: Numbers) -> Numbers:
+    def _holds_across(
+        self, codes: Numbers, group: int, columns: csc_array, signs: Numbers
+    ) -> Numbers:
         """The thesis drops a feature whose L1s and datasets are dependent, at a fixed χ². That also
         drops one that is strong in one dataset and stronger in another, and passes any in a small
         sample. Here dependence, or an excess that lies mostly in one dataset, only raises the bar
@@ -233,6 +241,10 @@ class Discovery:
         best, most = excess.argmax(1), excess.max(1)
         elsewhere = information.sum() - information[best]
         lopsided = (excess.sum(1) - most) * information[best] < _LOPSIDED * most * elsewhere
+        # Where the others hardly use a feature, χ² cannot see that the ratios differ.
+        inside = [table[np.arange(len(best)), best] for table in (observed, expected)]
+        outside = observed.sum(1) - inside[0], expected.sum(1) - inside[1]
+        lopsided &= _log_ratio(*outside) * signs < _WEAKER * _log_ratio(*inside) * signs
         bar = np.where(dependent | lopsided, _ELSEWHERE_IF_UNEVEN, _ELSEWHERE)
         holds = elsewhere <= _LEAST_ELSEWHERE * information.sum()
         for dataset in np.unique(best[~holds]):

@@ -1,0 +1,82 @@
+"""Planted constructions and pure noise, in real sentences dealt to random L1s and writers."""
+
+import gzip
+import random
+
+import conllu
+import pytest
+from tests.inducer.transfer.classes import comma_before_that, discover, subject_dropped, texts
+
+from treegraft_shared.sentences import Sentence, Word
+from treegraft_shared.shapes import Searchable, Shape
+
+SWEEPS = 10
+
+
+@pytest.fixture(scope="module")
+def pool(data):
+    sentences = []
+    with gzip.open(data / "ud" / "en_ewt-ud-train.conllu.gz", "rt", encoding="utf-8") as file:
+        for tree in conllu.parse_incr(file, field_parsers={"feats": lambda *_: ""}):
+            words = [
+                Word(w["form"], w["lemma"], w["upos"], w["xpos"], "", w["head"], w["deprel"], 0, 0)
+                for w in tree
+                if isinstance(w["id"], int)
+            ]
+            if 5 <= len(words) <= 25:
+                sentences.append(Sentence(words))
+    return sentences
+
+
+def shows(fragment, plant, pool):
+    """The share of planted sentences that a fragment matches."""
+    rng, shape = random.Random(0), Shape.parse(fragment)
+    return sum(bool(Searchable(plant(each, rng)).find(shape)) for each in pool[:100]) / 100
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("plant", [comma_before_that, subject_dropped])
+@pytest.mark.parametrize(
+    "writers",
+    [(("de", 60), ("es", 60), ("fr", 60)), (("de", 40), ("es", 160))],
+    ids=["equal", "unequal"],
+)
+def test_a_construction_in_three_percent_of_one_group_is_at_the_top_once(
+    pool, writers, plant, seed
+):
+    given = texts(
+        seed, pool=pool, writers=writers, plant=plant, rate=lambda l1, *_: 0.03 * (l1 == "de")
+    )
+    reported, _ = discover(given, sweeps=SWEEPS)
+    planted = [n for n, (*_, fragment) in enumerate(reported) if shows(fragment, plant, pool) > 0.2]
+    assert len(planted) == 1, reported
+    assert planted[0] < 3
+    assert reported[planted[0]][:2] == ("de", 1)
+
+
+@pytest.mark.parametrize("seed", [3, 4, 5])
+def test_a_construction_of_one_prompt_of_one_group_is_not_reported(pool, seed):
+    given = texts(
+        seed, pool=pool, rate=lambda l1, prompt, *_: 0.15 * ((l1, prompt) == ("de", "frog"))
+    )
+    reported, notes = discover(given, sweeps=SWEEPS)
+    assert reported == []
+    assert "rest on one prompt" in notes
+
+
+@pytest.mark.parametrize("seed", [6, 7, 8])
+def test_a_beginners_error_is_not_reported_for_the_group_with_most_beginners(pool, seed):
+    given = texts(
+        seed,
+        pool=pool,
+        rate=lambda l1, prompt, level, writer: 0.15 * (level == "a2"),
+        level_of=lambda l1, rng: "a2" if rng.random() < (0.8 if l1 == "de" else 0.2) else "b1",
+    )
+    assert discover(given, sweeps=SWEEPS)[0] == []
+
+
+def test_noise_is_seldom_reported(pool):
+    writers = (("de", 20), ("es", 60), ("fr", 40))
+    runs = [discover(texts(seed, pool=pool, writers=writers), sweeps=SWEEPS) for seed in range(20)]
+    assert sum(bool(reported) for reported, _ in runs) <= 3
+    assert all(reported or "No pattern is reported" in notes for reported, notes in runs)
