@@ -115,7 +115,7 @@ class Corpus:
             yield document
 
     def words(self, rows: ArrayLike | None = None) -> pa.Table:
-        """A row for each word: its text's ``row``, its ``sentence`` in that text, and its fields."""
+        """A row for each word: its text's ``row``, its ``sentence`` in it, and its fields."""
         tables = [(0, SENTENCES.empty_table()), *self.sentence_tables(rows)]
         return pa.concat_tables(word_table(table, first) for first, table in tables)
 

@@ -102,8 +102,8 @@ class Table(Header):
 
 
 def read_rows(data: bytes, name: str) -> list[list[str]]:
-    """The rows of every sheet that are not empty, with no header assumed."""
-    return [row.cells for _, rows in _sheets(io.BytesIO(data), name, ()) for row in rows]
+    """The rows of all sheets together."""
+    return [row for rows in read_sheets(data, name).values() for row in rows]
 
 
 def read_sheets(data: bytes, name: str) -> dict[str, list[list[str]]]:

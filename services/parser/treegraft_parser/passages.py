@@ -111,9 +111,9 @@ def _blocks(tidy: str, layout: Layout) -> Iterator[tuple[int, int]]:
     start = None
     for line, following in zip(lines, [*lines[1:], None], strict=False):
         start = line.start() if start is None else start
-        if layout == "prose" and following and tidy[line.end() : following.start()] == "\n":
-            if _runs_on(line.group(), following.group()):
-                continue
+        is_next = following and tidy[line.end() : following.start()] == "\n"
+        if layout == "prose" and following and is_next and _runs_on(line[0], following[0]):
+            continue
         yield start, line.end()
         start = None
 

@@ -1,4 +1,4 @@
-"""treegraft.v1.ParserService. Arrow, numpy and the engines are imported when a method needs them."""
+"""treegraft.v1.ParserService. Each method imports what it needs, since the engines are slow to."""
 
 import io
 from collections.abc import Iterable, Iterator, Sequence
@@ -31,7 +31,7 @@ _EXPORTED_AT_ONCE = 200
 class ParserServicer:
     def warm(self, call: Call) -> None:
         """Fetch the default model if it is missing, and load all that a request may need."""
-        views = [pb.ViewSpec(representation="bp")]
+        views = [pb.ViewSpec(representation="bps")]
         self.ParseTexts(pb.ParseTextsRequest(texts=["It works."], views=views), call)
 
     def AddCorpus(self, requests: Iterator[pb.AddCorpusRequest], call: Call) -> Operation:
@@ -148,9 +148,11 @@ class ParserServicer:
                 yield message
 
     def TrainSplits(self, request: pb.TrainSplitsRequest, call: Call) -> Operation:
-        from treegraft_parser.splits.stored import check_request
-
-        check_request(request, call.catalogue)
+        check_name(request.name)
+        if not request.corpora or not 0 <= request.rounds <= 5 or request.max_trees < 0:
+            raise InvalidArgument("Name a corpus, from 1 to 5 rounds, and a max_trees above 0.")
+        for name in request.corpora:
+            call.catalogue.open(KIND, name)
         return call.start(self.train_splits, request)
 
     def train_splits(self, request: pb.TrainSplitsRequest, job: Job) -> ArtifactMessage:
@@ -194,6 +196,14 @@ class ParserServicer:
         intake = _intake(request.files, request.options)
         is_one_batch = any([counts_words(checked(spec)) for spec in _limited(request.views)])  # noqa: C419
         entries = intake.every_text()
+        opening = list(islice(entries, 2))
+        if (
+            len(opening) == 1
+            and not opening[0].sentences
+            and (error := text_problem(opening[0].text))
+        ):
+            raise InvalidArgument(f"{opening[0].place}: {error}", "NO_TEXTS")
+        entries = chain(opening, entries)
         for batch in [list(entries)] if is_one_batch else batches(entries):
             errors = ["" if entry.sentences else text_problem(entry.text) for entry in batch]
             for entry, error in zip(batch, errors, strict=True):

@@ -111,7 +111,10 @@ _CLIPPED_VERBS = {
     **dict.fromkeys(("'ve", "ve", "has", "had", "having"), "have"),
     **dict.fromkeys(("'ll", "ll", "wo"), "will"),
     **dict.fromkeys(("does", "did", "done"), "do"),
-    "ca": "can", "sha": "shall", "gon": "go", "wan": "want",
+    "ca": "can",
+    "sha": "shall",
+    "gon": "go",
+    "wan": "want",
 }
 _LEMMAS = {"an": "a", "these": "this", "those": "that", "na": "to", "ta": "to"}
 _ALWAYS_PLURAL = """people clothes jeans trousers pants shorts pajamas pyjamas scissors sunglasses
@@ -208,7 +211,7 @@ class Morphology:
             lemma = "would" if tag == "MD" or node.head.tag == "VB" else "have"
         elif word in ("'s", "s") and node.label == "aux" and node.head.tag != "VBG":
             lemma = "do" if node.head.tag == "VB" and not node.head.child("cop") else "have"
-            if ((copula := node.head.child("cop")) is not None and copula.tag == "VBG") or ((passive := node.head.child("aux:pass")) is not None and passive.tag == "VBG"):
+            if any(c.tag == "VBG" for c in node.head.children if c.label in ("cop", "aux:pass")):
                 lemma = "be"
         elif word in _CLIPPED_VERBS:
             lemma = _CLIPPED_VERBS[word]

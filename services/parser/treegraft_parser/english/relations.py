@@ -132,7 +132,7 @@ def _raise_object_of_preposition(preposition: Node) -> None:
 
 
 def _read_as_has(auxiliary: Node) -> None:
-    """*He's been*, *she's got*, *it's taken a day*: no passive, though spaCy takes *'s* for *is*."""
+    """*He's been*, *she's got*, *it's taken a day*: no passive, though spaCy reads *is*."""
     verb = auxiliary.head
     if verb.word in _NEVER_PASSIVE or verb.child("dobj") or verb.has_word("auxpass", ("been",)):
         auxiliary.label = "aux"
@@ -172,18 +172,19 @@ def _split_small_clause(clause: Node) -> None:
     verb = clause.head
     if subject is None or _is_finite(clause) or clause.child("mark"):
         return
-    if verb.tag[:2] == "VB" and verb.index < subject.index and not verb.child("dobj"):
-        if verb.word not in BE and (verb.word not in _REPORTING or clause.has_word("aux", ("to",))):
-            subject.attach(verb, "dobj")
-            clause.label = "xcomp"
+    if verb.tag[:2] != "VB" or verb.index > subject.index or verb.child("dobj"):
+        return
+    if verb.word not in BE and (verb.word not in _REPORTING or clause.has_word("aux", ("to",))):
+        subject.attach(verb, "dobj")
+        clause.label = "xcomp"
 
 
 def _put_first_clause_on_top(first: Node) -> None:
     """Clauses that stand side by side hang from the first; ClearNLP hangs them from the last."""
     last = first.head
-    if last.word in _REPORTING and not last.child("dobj", "xcomp"):
-        if not any(c.label == "ccomp" and c.index > last.index for c in last.children):
-            return
+    has_clause = any(c.label == "ccomp" and c.index > last.index for c in last.children)
+    if last.word in _REPORTING and not last.child("dobj", "xcomp") and not has_clause:
+        return
     earlier = [child for child in last.children if child.index < first.index]
     if any(child.label in SUBJECTS for child in earlier):
         return
@@ -207,9 +208,9 @@ def _raise_predicate(verb: Node) -> None:
     predicate = _find_predicate(verb)
     if predicate is None:
         return
-    if predicate.label in ("ccomp", "xcomp", "advcl") and predicate.tag[:2] in ("VB", "MD"):
-        if (subject := verb.child("nsubj")) is not None:
-            subject.label = "nsubj:outer"
+    is_clause = predicate.label in ("ccomp", "xcomp", "advcl") and predicate.tag[:2] in ("VB", "MD")
+    if is_clause and (subject := verb.child("nsubj")) is not None:
+        subject.label = "nsubj:outer"
     for child in verb.children:
         # Left to their new head's tag, these would be taken for modifiers of a noun.
         if child is not predicate:
@@ -251,15 +252,16 @@ def _mark_extraposition(predicate: Node) -> None:
     """*It is hard to say*: the clause is the subject, and *it* only holds its place."""
     subject = predicate.child("nsubj")
     clause = predicate.child("xcomp", "ccomp")
+    if predicate.tag[:2] not in ("JJ", "NN"):
+        return
     if subject and clause and subject.word == "it" and clause.index > predicate.index:
-        if predicate.tag[:2] in ("JJ", "NN"):
-            subject.label, clause.label = "expl", "csubj"
+        subject.label, clause.label = "expl", "csubj"
 
 
 def _flatten_coordination(conjunct: Node) -> None:
     """Every conjunct depends on the first."""
     previous = conjunct.head
-    if (previous.label == "conj" and not previous.child("cop")) or (previous.label == "conj" and conjunct.tag[:2] == "VB"):
+    if previous.label == "conj" and (not previous.child("cop") or conjunct.tag[:2] == "VB"):
         conjunct.attach(previous.head)
 
 

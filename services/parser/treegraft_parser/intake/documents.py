@@ -25,12 +25,11 @@ _DOCX_SIGNS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _NOT_SHOWN = ("Fallback", "moveFrom", "del", "pPr")
 
 
-def read_document(source: Source, report: Report) -> Iterator[Entry]:
+def read_document(source: Source, layout: Layout | None, report: Report) -> Iterator[Entry]:
     name = source.name
     lines = _docx_lines(source) if source.format == "docx" else read_lines(source.stream, name)
     opening = list(islice(_parts(lines, LONG_FILE_CHARACTERS), 1)) or [""]
-    layout = _layout(opening[0])
-    if layout:
+    if not layout and (layout := _layout(opening[0])):
         report.note(f"{name} was read as a sentence a line. --layout prose reads it as prose.")
     following = next(lines, None)
     if following is None:

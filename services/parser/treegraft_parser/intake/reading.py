@@ -77,7 +77,7 @@ class Intake:
                     owner = "id" if of_id else "writer"
                     self.report.skip(entry.place, f"It repeats a text with the same {owner}.")
                     continue
-                if MARKUP.search(entry.text):
+                if entry.sentences is None and MARKUP.search(entry.text):
                     self.report.note("HTML tags such as <br> were read as white space.")
                 self._count(entry)
                 yield entry
@@ -169,7 +169,7 @@ class Intake:
             from treegraft_parser.intake.treebanks import read_treebank
 
             return read_treebank(source, self.report)
-        return read_document(source, self.report)
+        return read_document(source, self._layout, self.report)
 
     def _rows(self, source: Source) -> Iterator[Entry]:
         for header, rows, text_column in self._sheets(source):

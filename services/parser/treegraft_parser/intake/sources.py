@@ -66,7 +66,8 @@ def sources(
         elif ending in _UNREAD:
             yield Unread(name, f"{ending} files are not read. Save it as text, docx, CSV or xlsx.")
         elif not _has_bytes(stream):
-            yield Unread(name, "It is empty.")
+            is_one_text = _FORMATS.get(ending, "docx") == "docx" and ending != ".zip"
+            yield Source(name, "text", stream) if is_one_text else Unread(name, "It is empty.")
         elif _is_zip(stream):
             yield from _archive(name, stream, in_zip)
         elif ending == ".zip":

@@ -22,6 +22,7 @@ MAX_DEPTH = 1000
 _ESSAY_SENTENCES = 100
 _BATCH_CHARACTERS = 500_000
 _COMMENT = re.compile(r"#\s*(?:meta::)?([^=]+?)\s*(?:=\s*(.*))?")
+_UNLABELLED = re.compile(r"\((?=[ \t]*\()")
 _OF_THE_TEXT = ("l1", "author", "prompt", "level", "corpus")
 _PENN_SPELLINGS = {
     "-LRB-": "(",
@@ -184,6 +185,8 @@ def _penn_trees(lines: Iterable[str], name: str, report: Report) -> Iterator[_Tr
     for number, line in enumerate(chain(lines, [""]), 1):
         if depth == 0 and line.lstrip().startswith(("#", "*x*", ";;", "%")):
             line = "\n"
+        if _UNLABELLED.search(line, 1):
+            line = _with_labels(line, depth, f"{name}, line {number}", report)
         opened = line.count("(")
         if opened and depth == 0:
             tree_lines.append(number)
@@ -194,6 +197,19 @@ def _penn_trees(lines: Iterable[str], name: str, report: Report) -> Iterator[_Tr
             treebank = read_brackets("".join(batch), source=name, first_line=first_line)
             yield from _penn_sentences(treebank, tree_lines, name, report)
             batch, tree_lines, size, first_line = [], [], 0, number + 1
+
+
+def _with_labels(line: str, depth: int, place: str, report: Report) -> str:
+    """An unlabelled bracket inside a tree becomes X. One that opens its line is a lost ")"."""
+    first, *pieces = _UNLABELLED.split(line)
+    for number, piece in enumerate(pieces):
+        before = pieces[number - 1] if number else first
+        depth += before.count("(") - before.count(")")
+        is_inner = depth > 0 and bool(before or number)
+        if is_inner:
+            report.note(f"{place}: a bracket with no label was labelled X.")
+        pieces[number] = ("(X " if is_inner else "(") + piece
+    return first + "".join(pieces)
 
 
 def _penn_sentences(

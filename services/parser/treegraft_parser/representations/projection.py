@@ -97,7 +97,8 @@ class _Projection:
         if self.left or self.right:
             label = self.phrase.label if self.phrase.children else "X"
             self._wrap(label, len(self.left), len(self.right), flat=not self.right)
-        if before and after and (before[-1].word.form, after[0].word.form) == ("(", ")"):
+        if before and after and before[-1].word.form + after[0].word.form in ("()", "[]"):
+            self.relation = "dep" if self.relation in _BESIDE else self.relation
             self.phrase = Phrase("PRN", [before.pop().phrase, self.phrase, after.pop(0).phrase])
         return [*before, _Part(self.relation, self.phrase, self.word, self.is_wh), *after]
 
@@ -140,7 +141,7 @@ class _Projection:
 
     def _phrase(self, *, has_clause: bool) -> None:
         word = self.word
-        label = _BY_UPOS.get(word.upos, "NP")
+        label = _BY_UPOS.get(word.upos, "LST" if word.xpos == "LS" else "NP")
         relations = {part.relation for part in self.left}
         if word.deprel == "compound:prt":
             label = "PRT"
@@ -155,6 +156,8 @@ class _Projection:
         else:
             self._noun_phrase(label, has_clause)
         self._coordinate_phrases(has_case=False)
+        if label == "NP" and (after := self._run(self.right, ("nmod", "acl", "appos", "dep"))):
+            self._wrap(label, 0, after)
         if cases := self._run(self.left[::-1], ("case",)):
             self._wrap("PP", cases)
             while self.left and self.left[-1].relation == "advmod" and not has_clause:
@@ -170,7 +173,7 @@ class _Projection:
             left -= 1
         taken = self.left[len(self.left) - left :]
         for part in taken:
-            if part.relation == "advmod":
+            if part.relation in ("advmod", "nmod", "dep") and part.word.deprel != "nmod:poss":
                 part.phrase = _without_phrase(part.phrase)
         self.is_wh = self.is_wh or any(part.is_wh for part in taken)
         right = self._run(self.right, _IN_WORD)
@@ -194,7 +197,7 @@ class _Projection:
             left -= 1
         for part in self.left[len(self.left) - left :]:
             self.is_wh = self.is_wh or part.is_wh
-            if part.relation != "obl":
+            if part.relation != "obl" or self.relation == "amod":
                 part.phrase = _without_phrase(part.phrase)
         right = self._run(self.right, _AFTER_ADJECTIVE | _IN_WORD)
         compares = right and self.right[0].phrase.children[:1]

@@ -60,7 +60,7 @@ def counts_words(spec: ViewSpec) -> bool:
 def make_view(
     tables: Iterable[tuple[int, pa.Table]], spec: ViewSpec, splits: "SplitGrammar | None" = None
 ) -> View:
-    """The view of some tables of sentences, each after its first text's row. ``spec`` is checked."""
+    """The view of tables of sentences, each after its first text's row, for a checked spec."""
     parts = []
     for first, table in tables:
         part = (

@@ -1,0 +1,1 @@
+"""Latent split symbols (Petrov et al. 2006), for the representation bps."""
