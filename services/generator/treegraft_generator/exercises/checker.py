@@ -14,9 +14,20 @@ from treegraft_generator.lexicon import Lexicon
 from treegraft_generator.safety import SafetyFilter
 from treegraft_generator.tokens import Token
 from treegraft_generator.vocabulary import Vocabulary
+from treegraft_shared.patterns import Pattern
 
 # A word is taken to have a class only if this share of its uses do; the rest are tagging errors.
 STRAY_SHARE = 0.02
+
+# An inflection has been taught once any of its grammar points has.
+_POINTS_OF_TAG = {
+    "VBD": {"past-simple"},
+    "VBN": {"present-perfect", "passive"},
+    "VBG": {"present-continuous", "past-continuous", "gerund", "going-to"},
+    "VBZ": {"third-person-s"},
+    "JJR": {"comparative"},
+    "JJS": {"superlative"},
+}
 
 
 class Checker(NamedTuple):
@@ -25,6 +36,8 @@ class Checker(NamedTuple):
     safety: SafetyFilter
     # Every form of the practised words, in lower case. They are always allowed.
     practised: frozenset[str] = frozenset()
+    # The Penn tags of the inflections that have not been taught.
+    untaught: frozenset[str] = frozenset()
 
     @property
     def lexicon(self) -> Lexicon:
@@ -56,6 +69,11 @@ class Checker(NamedTuple):
         verdicts = self.judge.assess(texts)
         wrong = (right - np.array(fits) >= margin) & ~verdicts.passed & ~verdicts.attested
         return [change for change, is_wrong in zip(changes, wrong, strict=True) if is_wrong]
+
+
+def untaught_tags(points: Sequence[Pattern]) -> frozenset[str]:
+    names = {point.name for point in points}
+    return frozenset(tag for tag, teaching in _POINTS_OF_TAG.items() if teaching <= names)
 
 
 @lru_cache(maxsize=50_000)

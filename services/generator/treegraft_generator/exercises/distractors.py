@@ -3,12 +3,14 @@
 import random
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import zip_longest
 
 from treegraft_generator.exercises.checker import Checker, word_classes
 from treegraft_generator.exercises.groups import group
 from treegraft_generator.exercises.sources import Change, Source, capitalised, relation
+from treegraft_generator.exercises.spellings import spellings
 from treegraft_generator.exercises.wrongforms import wrong_forms
-from treegraft_generator.inflection import indefinite_article, inflect
+from treegraft_generator.inflection import indefinite_article, inflect, irregular_lemmas
 from treegraft_generator.lexicon import Lexicon
 from treegraft_generator.names import PRONOUN_OF
 from treegraft_shared.function_words import FUNCTION_WORDS
@@ -18,10 +20,21 @@ WANTED, FEWEST = 3, 2
 # How much worse than the sentence a wrong form, and a wrong word, must fit. In nats.
 FORM_MARGIN, WORD_MARGIN = 2.0, 5.0
 
-_TRIED = 8
+_TRIED = 6
 _COMMONEST = 400
+_WELL_SEEN = 40  # uses of a word, before the lack of another class among them means anything
 _NAMES = {"NOUN": "a noun", "VERB": "a verb", "ADJ": "an adjective", "ADV": "an adverb"}
 _PERSONS = frozenset("i you he she we".split())
+# Classes whose words can often take each other's place.
+_ALIKE = {
+    "ADP": {"ADP", "SCONJ"},
+    "SCONJ": {"ADP", "SCONJ"},
+    "CCONJ": {"SCONJ"},
+    "DET": {"DET", "PRON"},
+    "PRON": {"DET", "PRON"},
+}
+# After "the", an adjective can stand for a noun: "the poor".
+_BEFORE_NOUNS = frozenset("a an my your our their every another".split())
 
 
 def distractors(
@@ -32,17 +45,20 @@ def distractors(
     The options are all forms of the answer or all other words, wherever there are enough: two
     forms of one word among strangers would point to that word.
     """
+    if relation(source.words[source.head]) == "compound":
+        return []  # nearly any word can open a compound
     start, end = source.start, source.end
     taken = [
         change
         for change in transfers
-        if change.start <= end + 1
-        and change.end >= start - 1
+        if change.start < end
+        and change.end > start
         and len(source.text[min(change.start, start) : max(change.end, end)].split()) <= 4
     ][:1]
-    own = [
-        c for at in range(source.first, source.last + 1) for c in wrong_forms(source, at, checker)
-    ]
+    if transfers and not taken:
+        return []
+    places = range(source.first, source.last + 1)
+    own = [change for at in places for change in wrong_forms(source, at, checker)]
     own = checker.confirmed(source, own, FORM_MARGIN)
     rng.shuffle(own)
     alike = _other_words(source, _wrong_meanings(source), checker, rng)
@@ -50,12 +66,18 @@ def distractors(
         chosen = taken + own + alike
     elif len(own) >= FEWEST and (len(alike) < FEWEST or rng.random() < 0.5):
         chosen = own
-    else:
+    elif len(alike) >= WANTED:
         chosen = alike
-    if len(chosen) < (FEWEST if chosen is own else WANTED):
-        chosen = chosen + _other_words(source, _wrong_classes(source, checker), checker, rng)
+    else:
+        chosen = alike + _other_words(source, _wrong_classes(source, checker), checker, rng)
     chosen = list({source.changed(change): change for change in chosen[::-1]}.values())[::-1]
+    chosen.sort(key=lambda change: not change.pattern)
     return _on_one_gap(source, chosen[:WANTED]) if len(chosen) >= FEWEST else []
+
+
+def tests_meaning(source: Source) -> bool:
+    """Whether words of the answer's own class could be among the wrong choices."""
+    return next(_wrong_meanings(source), None) is not None
 
 
 def _on_one_gap(source: Source, changes: list[Change]) -> list[Change]:
@@ -84,18 +106,27 @@ def _on_one_gap(source: Source, changes: list[Change]) -> list[Change]:
 def _other_words(
     source: Source, offered: Iterator[tuple[str, str, str]], checker: Checker, rng: random.Random
 ) -> list[Change]:
-    """Of these forms, each with its class and its fault, a few that the judge confirms."""
-    present = {word.form.lower() for word in source.words}
+    """Of these forms, each with its class and its fault, a few that the judge confirms.
+
+    The classes take turns, so that the answer is not the odd one out.
+    """
+    used = {word.form.lower() for word in source.words}
+    article = source.form(source.first - 1)
     candidates = sorted(set(offered))
     rng.shuffle(candidates)
-    # A learner could pick the one word of this week's list without reading the sentence.
+    # With no other word of this week's list beside it, the answer would be plain without reading.
     candidates.sort(key=lambda candidate: candidate[0] not in checker.practised)
-    changes: list[Change] = []
+    if article in ("a", "an"):
+        candidates.sort(key=lambda candidate: indefinite_article(candidate[0]) != article)
+    by_class: dict[str, list[Change]] = {}
     for form, upos, fault in candidates:
-        if len(changes) < _TRIED and form not in present and checker.allows(form, upos):
+        changes = by_class.setdefault(upos, [])
+        if len(changes) < _TRIED and form not in used and checker.allows(form, upos):
+            used.update(spellings(form))
             shown = capitalised(form) if source.answer[0].isupper() else form
             changes.append(Change(source.start, source.end, shown, f'"{form}" {fault}.'))
-    return checker.confirmed(source, changes, WORD_MARGIN)
+    in_turn = [change for row in zip_longest(*by_class.values()) for change in row if change]
+    return checker.confirmed(source, in_turn[:_TRIED], WORD_MARGIN)
 
 
 def _wrong_meanings(source: Source) -> Iterator[tuple[str, str, str]]:
@@ -119,7 +150,8 @@ def _noun_clash(source: Source, at: int) -> tuple[str, str]:
         return "things", f"is a thing, and things do not {verb.lemma}"
     if noun.deprel == "nsubj" and verb.lemma in group("feelings"):
         return "things", f"is a thing, and things are not {verb.lemma}"
-    if source.below(at, ["cop"]) and any(map(_is_person, source.dependents(at, "nsubj"))):
+    names_subject = source.below(at, ["cop"]) and not source.below(at, ["case"])
+    if names_subject and any(map(_is_person, source.dependents(at, "nsubj"))):
         return "things", "is a thing, not a person"
     return "", ""
 
@@ -168,7 +200,9 @@ def _wrong_classes(source: Source, checker: Checker) -> Iterator[tuple[str, str,
     if word.xpos in ("VBG", "VBD", "VBN", "JJR", "JJS"):
         return  # the ending alone would show the answer
     if upos not in _NAMES and upos != "NUM":
-        yield from ((form, "", "does not fit here") for form in group("function"))
+        for form in group("function"):
+            if checker.classes(form).isdisjoint(_ALIKE.get(upos, ())):
+                yield form, "", "does not fit here"
         return
     if upos != "VERB" and not _could_take_verb(source):
         tag = "VBZ" if word.xpos in ("NNS", "NNPS") else "VB"
@@ -186,10 +220,18 @@ def _wrong_classes(source: Source, checker: Checker) -> Iterator[tuple[str, str,
         yield from ((f, "ADJ", f"is an adjective, {needed}") for f in _only(checker, "ADJ"))
     if upos == "NOUN" and word.xpos == "NN" and source.form(source.first - 1) in _BEFORE_NOUNS:
         yield from ((f, "ADJ", f"is an adjective, {needed}") for f in _only(checker, "ADJ"))
+    if _rules_out_adverbs(source):
+        yield from ((f, "ADV", f"is an adverb, {needed}") for f in _only(checker, "ADV"))
 
 
-# After "the", an adjective can stand for a noun: "the poor".
-_BEFORE_NOUNS = frozenset("a an my your our their every another".split())
+def _rules_out_adverbs(source: Source) -> bool:
+    """*the quickly* and *a quickly car* are wrong, but *a really good car* is not."""
+    word, after = source.words[source.head], source.words[source.last + 1]
+    if word.xpos == "NN" and source.form(source.first - 1) in _BEFORE_NOUNS | {"the"}:
+        return after.upos in ("PUNCT", "ADP", "AUX", "DET", "PRON")
+    if word.deprel == "amod":
+        return after.upos == "NOUN" and source.words[source.first - 1].xpos in ("DT", "PRP$")
+    return word.xpos == "JJ" and after.upos == "PUNCT" and bool(source.below(source.head, ["cop"]))
 
 
 def _could_take_verb(source: Source) -> bool:
@@ -220,13 +262,18 @@ def _commonest(lexicon: Lexicon, upos: str) -> list[str]:
 
 
 def _is_only(lexicon: Lexicon, word: str, upos: str) -> bool:
-    """Whether a word is a basic form of one class, and no list of levels gives it another."""
+    """Whether a word is the basic form of one class, and has no use in another."""
     tokens = [lexicon.tokens[number] for number in lexicon.written(word)]
     basic = any(token.xpos in ("VB", "JJ") and token.lemma == word for token in tokens)
+    if upos == "ADV":
+        basic = word.endswith("ly") and word not in group("not_manner")
     plural = inflect(word, "NNS") or word
     return (
         basic
+        and lexicon.counts[lexicon.written(word)].sum() >= _WELL_SEEN
         and word not in FUNCTION_WORDS
+        and word not in group("also_nouns")
+        and irregular_lemmas().get(word, word) == word
         and word_classes(lexicon, word) == {upos}
         and "NOUN" not in word_classes(lexicon, plural)
     )

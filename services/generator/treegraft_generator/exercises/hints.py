@@ -20,15 +20,15 @@ def letters_hint(text: str, start: int, end: int, checker: Checker) -> str:
 
     It is empty if neither tells the answer from every other word that could stand there.
     """
-    masks = []
-    for word in re.finditer(r"\S+", text[start:end]):
-        before, after = text[: start + word.start()], text[start + word.end() :]
-        shown = _telling_letters(before, word[0], after, checker)
-        if shown is None:
-            alone = word[0] == text[start:end]
-            return _anagram(before, word[0], after, checker) if alone else ""
-        masks.append(mask(word[0], shown))
-    return " + ".join(masks)
+    words = list(re.finditer(r"\S+", text[start:end]))
+    places = [(text[: start + w.start()], w[0], text[start + w.end() :]) for w in words]
+    letters = [_telling_letters(*place, checker) for place in places]
+    shows_most = len(words) == 1 and len(letters[0]) > _MOST_SHOWN * len(words[0][0])
+    if shows_most and (anagram := _anagram(*places[0], checker)):
+        return anagram
+    if all(len(shown) == len(word[0]) for word, shown in zip(words, letters, strict=True)):
+        return ""
+    return " + ".join(mask(word[0], shown) for word, shown in zip(words, letters, strict=True))
 
 
 def mask(word: str, shown: set[int]) -> str:
@@ -39,24 +39,33 @@ def mask(word: str, shown: set[int]) -> str:
     return " ".join(c if at in shown or not c.isalnum() else "_" for at, c in enumerate(word))
 
 
-def _telling_letters(before: str, word: str, after: str, checker: Checker) -> set[int] | None:
-    """The first letter, and the fewest others that leave no rival."""
+def _telling_letters(before: str, word: str, after: str, checker: Checker) -> set[int]:
+    """The places of the first letter, and of the fewest others that leave no rival."""
     lower = word.lower()
-    if len(lower) != len(word) or len(word) < 2:
-        return set() if len(word) == 1 else None
-    alike = _by_shape(checker.lexicon)[lower[0], len(lower)]
-    rivals = _rivals(before, word, after, alike, checker)
-    shown = {0}
-    while rivals and len(shown) < int(_MOST_SHOWN * len(word) + 0.7):
-        best = min(range(len(word)), key=lambda at: sum(r[at] == lower[at] for r in rivals))
-        shown.add(best)
-        rivals = [rival for rival in rivals if rival[best] == lower[best]]
-    if rivals or len(shown) == len(word):
-        return None
+    if len(lower) != len(word) or len(word) == 1:
+        return {0}
+    alike = _by_shape(checker.lexicon).get((lower[0], len(lower)), [])
+    shown = _parting(lower, alike)
+    # Most words are soon told from all others. Only the rest need the judge to thin their rivals.
+    if len(shown) > _fewest_shown(word):
+        shown = _parting(lower, _rivals(before, word, after, alike, checker))
     # The model has not seen every word, so a long one shows a few letters even with no rival.
     for at in (len(word) - 1, len(word) // 2):
-        if len(shown) < len(word) // 3 + (len(word) > 3):
+        if len(shown) < _fewest_shown(word):
             shown.add(at)
+    return shown
+
+
+def _fewest_shown(word: str) -> int:
+    return len(word) // 3 + (len(word) > 3)
+
+
+def _parting(word: str, rivals: list[str]) -> set[int]:
+    shown, rivals = {0}, [rival for rival in rivals if rival != word]
+    while rivals:
+        best = min(range(len(word)), key=lambda at: sum(r[at] == word[at] for r in rivals))
+        shown.add(best)
+        rivals = [rival for rival in rivals if rival[best] == word[best]]
     return shown
 
 
@@ -64,7 +73,7 @@ def _anagram(before: str, word: str, after: str, checker: Checker) -> str:
     lower = word.lower()
     shapes = _by_shape(checker.lexicon)
     letters = sorted(lower)
-    alike = [w for c in set(lower) for w in shapes[c, len(lower)] if sorted(w) == letters]
+    alike = [w for c in set(lower) for w in shapes.get((c, len(lower)), ()) if sorted(w) == letters]
     if not lower.isalpha() or _rivals(before, word, after, alike, checker):
         return ""
     mixed = next((m for m in (letters, letters[::-1]) if "".join(m) != lower), None)
@@ -85,7 +94,7 @@ def _rivals(before: str, word: str, after: str, alike: list[str], checker: Check
 
 
 @lru_cache(maxsize=8)
-def _by_shape(lexicon: Lexicon) -> defaultdict[tuple[str, int], list[str]]:
+def _by_shape(lexicon: Lexicon) -> dict[tuple[str, int], list[str]]:
     """A model's words by their first letter and length, without people's and places' names."""
     words = {
         token.form.lower()

@@ -81,7 +81,11 @@ def order(source: Source, checker: Checker, rng: random.Random) -> pb.Item | Non
 
 def correct(source: Source, mistake: Change) -> pb.Item | None:
     wrong = source.changed(mistake)
-    hint = "Change one word." if mistake.forced else repair_hint(wrong, source.text, source)
+    hint = (
+        "Change the form of one word."
+        if mistake.forced
+        else repair_hint(wrong, source.text, source)
+    )
     if hint.count("+") > 2:
         return None
     answers = spellings(source.text, _verbs(source))

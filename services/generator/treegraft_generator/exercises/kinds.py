@@ -9,7 +9,7 @@ INSTRUCTIONS = {
     "choice": "Choose the word or words for the gap.",
     "cloze": "Write the missing word or words.",
     "order": "Put the words in order.",
-    "spot": "Which sentence has a mistake?",
+    "spot": "Which sentence has a grammar mistake?",
     "correct": "Correct the mistake. Write the whole sentence.",
     "translate": "Translate the sentence.",
 }

@@ -10,6 +10,7 @@ from treegraft_generator.exercises.checker import Checker
 from treegraft_generator.exercises.distractors import FORM_MARGIN
 from treegraft_generator.exercises.hints import mask
 from treegraft_generator.exercises.sources import Change, Source
+from treegraft_generator.exercises.spellings import spellings
 from treegraft_generator.exercises.wrongforms import wrong_forms
 from treegraft_generator.inflection import forms
 from treegraft_generator.patterns import rewriting
@@ -64,7 +65,10 @@ def form_mistakes(source: Source, checker: Checker, rng: random.Random) -> list[
         changes = [change for at in places for change in wrong_forms(source, at, checker)]
         if changes := checker.confirmed(source, changes, FORM_MARGIN):
             rng.shuffle(changes)
-            return changes
+            # Learners get an ending wrong more often than they add -ing.
+            return sorted(
+                changes, key=lambda change: change.words.endswith("ing") and not change.forced
+            )
     return []
 
 
@@ -74,7 +78,9 @@ def repair_hint(wrong: str, right: str, source: Source | None = None) -> str:
     >>> repair_hint("It depends of you.", "It depends on you.")
     'Change "of": o _'
     """
-    before, after = (_TOKEN.findall(text) for text in (wrong, right))
+    before = _TOKEN.findall(wrong)
+    # "Is cold" lacks one word of "It is cold", and has no word of "It's cold".
+    after = max(map(_TOKEN.findall, spellings(right)), key=lambda a: len(_bag(a) & _bag(before)))
     lowered = [[token.lower() for token in tokens] for tokens in (before, after)]
     if lowered[0] == lowered[1]:
         return "Check the capital letters."
@@ -82,7 +88,8 @@ def repair_hint(wrong: str, right: str, source: Source | None = None) -> str:
         s for s in SequenceMatcher(None, *lowered, autojunk=False).get_opcodes() if s[0] != "equal"
     ]
     if sorted(lowered[0]) == sorted(lowered[1]):
-        return f'Change the order of the words. Start with "{after[0]}".'
+        first, *_, last = [after[0], *(token for token in after if token[0].isalnum())]
+        return f'Change the order of the words. Start with "{first}", and end with "{last}".'
     removed = " ".join(before[steps[0][1] : steps[-1][2]])
     added = after[steps[0][3] : steps[-1][4]]
     if not added:
@@ -99,6 +106,10 @@ def repair_hint(wrong: str, right: str, source: Source | None = None) -> str:
             return f'Change the form of "{removed}": {_masked(added, last=True)}'
         return f'Change the form of "{removed}".{tense}'
     return f'Change "{removed}": {_masked(added)}'
+
+
+def _bag(tokens: list[str]) -> set[str]:
+    return {token.lower() for token in tokens}
 
 
 def _counted(tokens: list[str]) -> str:

@@ -1,11 +1,13 @@
 """Tiles for a word-order item. Words share a tile wherever parting them allows a second order."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import combinations, pairwise, permutations
 
 from treegraft_generator.exercises.checker import Checker
 from treegraft_generator.exercises.sources import Source, capitalised, relation
 from treegraft_generator.names import PRONOUN_OF
+from treegraft_generator.wording import split
 
 MIN_TILES, MAX_TILES = 4, 6
 # An order is ruled out if the judge finds it this much less likely than the sentence, in nats.
@@ -28,10 +30,10 @@ def tiles_for(source: Source, checker: Checker) -> list[str]:
     rivals = [order for order in set(_grammatical_orders(source)) if order[0] == 0]
     cuts = _glued(source, cuts, [o for o in rivals if _text(source, o) != source.text])
     while len(cuts) >= MAX_TILES:
-        cuts.remove(min(cuts, key=lambda cut: _looseness(source, cut)))
+        cuts.remove(min(cuts, key=lambda c: (_breaks(source, cuts, c), _looseness(source, c))))
     if len(cuts) + 1 >= MIN_TILES:
         cuts = _glued(source, cuts, _likely_orders(source, cuts, checker))
-    if len(cuts) + 1 < MIN_TILES:
+    if len(cuts) + 1 < MIN_TILES or not all(_is_whole(source, t) for t in _tiles(source, cuts)):
         return []
     tiles = [_joined(source, tile) for tile in _tiles(source, cuts)]
     return [opening(tiles[0], checker), *tiles[1:]]
@@ -39,7 +41,7 @@ def tiles_for(source: Source, checker: Checker) -> list[str]:
 
 def opening(tile: str, checker: Checker) -> str:
     """The first tile without the capital that the sentence gave it."""
-    word = tile.split()[0].partition("'")[0]
+    word = split(tile)[0]
     lower = word.lower()
     keeps = word in PRONOUN_OF or word == "I" or checker.lexicon.spelling(lower) != lower
     return tile if keeps or not word.istitle() else tile[0].lower() + tile[1:]
@@ -50,10 +52,20 @@ def _glued(source: Source, cuts: set[int], rivals: list[Order]) -> set[int]:
     needs = [{after for before, after in pairwise((-1, *o)) if after != before + 1} for o in rivals]
     cuts = set(cuts)
     while needs := [need for need in needs if need <= cuts]:
-        cuts.remove(
-            min(cuts, key=lambda c: (-sum(c in need for need in needs), _looseness(source, c)))
-        )
+        counts = Counter(cut for need in needs for cut in need)
+        costs = {c: (_breaks(source, cuts, c), -counts[c], _looseness(source, c)) for c in counts}
+        cuts.remove(min(costs, key=costs.__getitem__))
     return cuts
+
+
+def _breaks(source: Source, cuts: set[int], cut: int) -> bool:
+    """Whether removing a cut would make a tile that is not whole."""
+    return not _is_whole(source, next(t for t in _tiles(source, cuts - {cut}) if cut in t))
+
+
+def _is_whole(source: Source, tile: range) -> bool:
+    """Whether a tile's words hang from one word. *in the* does, and *park by* does not."""
+    return len({head for at in tile if (head := source.words[at].head - 1) not in tile}) == 1
 
 
 def _looseness(source: Source, cut: int) -> tuple[int, int]:
@@ -89,12 +101,16 @@ def _grammatical_orders(source: Source) -> Iterator[Order]:
         for place in places:
             rest = [n for n in range(count) if n not in phrase]
             yield (*(n for n in rest if n < place), *phrase, *(n for n in rest if n >= place))
+    # "on display in the window": the tree may hang one of these phrases from the other.
+    starts = [at for at, word in enumerate(words) if word.upos == "ADP" and word.form != "of"]
+    for first, second, end in combinations([*starts, count], 3):
+        yield _swapped(count, list(range(first, second)), list(range(second, end)))
     for one, other in combinations(range(count), 2):
         if _class(source, one) == _class(source, other):
             yield _swapped(count, [one], [other])
-            first, second = _bare_phrase(source, one), _bare_phrase(source, other)
-            if first[-1] < second[0]:
-                yield _swapped(count, first, second)
+            left, right = _bare_phrase(source, one), _bare_phrase(source, other)
+            if left[-1] < right[0]:
+                yield _swapped(count, left, right)
 
 
 def _class(source: Source, at: int) -> str:

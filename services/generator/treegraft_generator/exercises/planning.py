@@ -1,25 +1,24 @@
 """From a request to a worksheet: which words get which kinds of item, on which sheets."""
 
 import random
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import cycle
+from itertools import chain, cycle
 from string import ascii_uppercase
 
 from treegraft.v1 import exercises_pb2 as pb
-from treegraft.v1.generator_pb2 import WordListFile
 from treegraft_generator.entries import SLOTS, Entry
 from treegraft_generator.exercises import syllabuses
-from treegraft_generator.exercises.checker import Checker
-from treegraft_generator.exercises.composer import Composer, sentences_of
+from treegraft_generator.exercises.checker import Checker, untaught_tags
+from treegraft_generator.exercises.composer import SURE_SCORE, WITH_MISTAKES, Composer, sentences_of
 from treegraft_generator.exercises.kinds import INSTRUCTIONS, read_kinds
 from treegraft_generator.exercises.mistakes import Errors
 from treegraft_generator.exercises.pairs import Pairs, read_pairs
+from treegraft_generator.exercises.practice import practised_words, sentence_options
 from treegraft_generator.exercises.reading import Reader, inflections
 from treegraft_generator.exercises.supply import Practised, Supply
 from treegraft_generator.patterns.library import error_patterns, find_pattern
-from treegraft_generator.requests import listed_entries
+from treegraft_generator.requests import MAX_INCLUDED
 from treegraft_shared.calls import Call
 from treegraft_shared.errors import FailedPrecondition, InvalidArgument
 from treegraft_shared.languages import l1_name
@@ -42,13 +41,22 @@ class Planner:
             )
         syllabus = syllabuses.load(call, options.syllabus) if options.syllabus else pb.Syllabus()
         self._l1s = syllabuses.l1_codes(request.l1s or syllabus.l1s)
+        options = sentence_options(request, syllabus)
         self.writer = writer = call.node.servicer("generator").writer(options, call)
         self._rng = random.Random(writer.seed)
         self.notes: list[str] = []
         self.missing: list[str] = []
 
-        include = [writer.target(word) for word in options.include]
-        self._asked = self._practised(syllabus) or [
+        if len(options.include) > MAX_INCLUDED:
+            raise InvalidArgument(
+                f"At most {MAX_INCLUDED} words can be in every sentence. Practise them instead.",
+                "REQUEST_TOO_LARGE",
+            )
+        include = [writer.target(word) for word in dict.fromkeys(options.include)]
+        self._excluded = {
+            entry.headword.lower() for entry in syllabuses.entries_of(options.exclude)
+        }
+        self._asked = practised_words(request, syllabus, writer) or [
             Practised(target.text, target) for target in include[:1]
         ]
         self.words = [word for word in self._asked if self._is_allowed(word)]
@@ -57,7 +65,11 @@ class Planner:
         entries = [target.term.entry for target in targets]
         shown = {form for entry in entries for form in _forms(entry, options.exact_forms)}
         self.checker = Checker(
-            writer.model.judge, writer.vocabulary, writer.safety, frozenset(shown)
+            writer.model.judge,
+            writer.vocabulary,
+            writer.safety,
+            frozenset(shown),
+            untaught_tags(writer.limits.untaught),
         )
         self._pattern = find_pattern(call, options.pattern) if options.pattern else None
         self._supply = Supply(writer, include, self._pattern, self._rng)
@@ -104,7 +116,7 @@ class Planner:
         self._supply.new_sheet([*seen, *(s for item in sheet.items for s in sentences_of(item))])
         practised = next((word for word in self.words if word.word == old.word), Practised())
         errors = next(self._errors([old.l1] if old.l1 in sheet.l1s else sheet.l1s, sheet.l1s))
-        return self._item(practised, kinds, errors, sheet.l1s)
+        return self._item(practised, kinds, kinds[:1], errors, sheet.l1s)
 
     def _items(self, count: int, l1s: list[str]) -> list[pb.Item]:
         """Each word gets an item before any gets a second, and the rarest kind is tried first."""
@@ -119,12 +131,14 @@ class Planner:
             practised = waiting.pop(0)
             ranked = self._rng.sample(self.kinds, len(self.kinds))
             ranked.sort(key=lambda kind: (own_kinds[practised.word, kind], kinds[kind]))
-            if item := self._item(practised, ranked, next_errors, l1s):
+            wanted = [kind for kind in ranked if kinds[kind] < count / len(self.kinds)]
+            ranked.sort(key=lambda kind: kind not in wanted)
+            if item := self._item(practised, ranked, wanted, next_errors, l1s):
                 made.append(item)
                 waiting.append(practised)
                 kinds[item.kind] += 1
                 own_kinds[practised.word, item.kind] += 1
-                if item.kind in ("choice", "correct", "spot"):
+                if item.kind in WITH_MISTAKES:
                     next_errors = next(errors)
             elif practised.word and not any(item.word == practised.word for item in made):
                 self._leave_out(practised, self._supply.shortfalls.get(practised.word, ""))
@@ -132,11 +146,28 @@ class Planner:
         return sorted(made, key=lambda item: list(INSTRUCTIONS).index(item.kind))
 
     def _item(
-        self, practised: Practised, kinds: Sequence[str], errors: Errors | None, l1s: Sequence[str]
+        self,
+        practised: Practised,
+        kinds: Sequence[str],
+        wanted: Sequence[str],
+        errors: Errors | None,
+        l1s: Sequence[str],
     ) -> pb.Item | None:
+        """An item of the first kind that can be made.
+
+        A word whose sentences allow none of the L1's errors takes another of the `wanted` kinds,
+        and so leaves the items with mistakes to words that do.
+        """
         self._call.check()
-        items = (self._composer.item(practised, kind, errors, l1s) for kind in kinds)
-        return next(filter(None, items), None)
+        composer = self._composer
+        first = (
+            composer.transfer_item(practised, kind, errors)
+            if errors and kind in WITH_MISTAKES
+            else composer.general_item(practised, kind, l1s)
+            for kind in (wanted if errors else ())
+        )
+        then = (composer.general_item(practised, kind, l1s) for kind in kinds)
+        return next(filter(None, chain(first, then)), None)
 
     def _errors(self, l1s: Sequence[str], all_l1s: Sequence[str]) -> Iterator[Errors | None]:
         """Whose errors the next items draw on: each L1's in turn."""
@@ -146,45 +177,16 @@ class Planner:
         known = [Errors(l1, self._patterns[l1], alone) for l1 in l1s if self._patterns.get(l1)]
         return cycle(known or [None])
 
-    def _practised(self, syllabus: pb.Syllabus) -> list[Practised]:
-        request, options = self._request, self._request.sentences
-        texts = [text for text in (*request.practise, *options.each) if text.strip()]
-        pasted = [text for text in texts if re.search(r"[\n\t]|,.*,", text.strip())]
-        files = [WordListFile(name="The pasted list", data=text.encode()) for text in pasted]
-        files += [*request.practise_files, *options.each_lists]
-        words = [text for text in texts if text not in pasted]
-        entries = listed_entries(words, files, self.writer.model.lexicon)
-        if request.practise_units.strip():
-            if not options.syllabus:
-                raise InvalidArgument("To practise a unit, name its syllabus.", "NO_SYLLABUS")
-            units = syllabuses.chosen_units(syllabus, request.practise_units)
-            entries += syllabuses.entries_of(word for unit in units for word in unit.words)
-        if len(entries) > MAX_ITEMS:
-            raise InvalidArgument(
-                f"There are {len(entries):,} words to practise, and the limit is {MAX_ITEMS:,}.",
-                "TOO_MANY_ITEMS",
-            )
-        spelled: dict[str, list[Entry]] = {}
-        for entry in entries:
-            spelled.setdefault(entry.text, []).append(entry)
-        found: dict[tuple[str, tuple[str, ...]], Practised] = {}
-        for text, alternatives in spelled.items():
-            targets = [self.writer.target(entry._replace(translation="")) for entry in alternatives]
-            target = max(targets, key=lambda target: target.term.count)
-            word = target.term.headword
-            is_taken = any(word == other for other, _ in found)
-            translation = alternatives[0].translation
-            practised = Practised(text if is_taken else word, target, translation)
-            found.setdefault((word, target.term.classes[:1]), practised)
-        return list(found.values())
-
     def _is_allowed(self, practised: Practised) -> bool:
-        if category := practised.target and self.writer.blocked(practised.target):
+        target, reason = practised.target, ""
+        if target and (category := self.writer.blocked(target)):
+            reason = f"The classroom filter blocks it ({category})."
+        elif target and target.term.headword.lower() in self._excluded:
+            reason = "It is also among the words to exclude."
+        if reason:
             self.missing.append(practised.word)
-            self.notes.append(
-                f'"{practised.word}" has no item: the classroom filter blocks it ({category}).'
-            )
-        return not category
+            self.notes.append(f'"{practised.word}" has no item. {reason}')
+        return not reason
 
     def _leave_out(self, practised: Practised, shortfall: str) -> None:
         self.words.remove(practised)
@@ -204,6 +206,16 @@ class Planner:
         made = {item.kind for sheet in sheets for item in sheet.items}
         if fewest >= len(self.kinds) and (absent := [k for k in self.kinds if k not in made]):
             yield f"No sentence suited these kinds of item: {', '.join(absent)}."
+        unseen = [w.word for w in self.words if w.target and not w.target.term.is_known]
+        if unseen:
+            yield (
+                f"The model has never seen: {', '.join(unseen)}. Check the spelling, and read those"
+                " items, since their sentences are borrowed from other words."
+            )
+        items = (item for sheet in sheets for item in sheet.items if item.word not in unseen)
+        scores = ((item.word, self._supply.score(item.sentence, item.word)) for item in items)
+        if doubtful := dict.fromkeys(word for word, score in scores if score < SURE_SCORE):
+            yield f"The model is unsure of its sentences for: {', '.join(doubtful)}. Read those."
         for l1 in self._l1s:
             if not self._patterns[l1]:
                 name = l1_name(l1)
@@ -213,7 +225,7 @@ class Planner:
         ):
             yield (
                 "None of the school's translations was used. One needs the kind translate, a"
-                " practised word, no untaught word, and the L1 of everyone who gets the sheet."
+                " practised word, no untaught word, and the language of the whole class."
             )
         if unknown := self.writer.vocabulary.unknown:
             more = f" and {len(unknown) - 10} more" * (len(unknown) > 10)

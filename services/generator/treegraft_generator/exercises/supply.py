@@ -12,7 +12,9 @@ from treegraft_shared.function_words import FUNCTION_WORDS
 from treegraft_shared.patterns import Pattern
 from treegraft_shared.shapes import Searchable
 
-BATCH = 6
+BATCH = 3
+# The most that a sentence scores if it was written for another word.
+_BORROWED_SCORE = 0.75
 
 
 class Practised(NamedTuple):
@@ -43,25 +45,30 @@ class Supply:
         self._spent.add(text)
         self._on_sheet.add(sentence_id(text))
 
+    def score(self, text: str, word: str) -> float:
+        """The judge's score of a sentence that was written for a word, and 1 for any other."""
+        return next((s.score for s in self._written.get(word, ()) if s.text == text), 1.0)
+
     def is_free(self, text: str) -> bool:
         return sentence_id(text) not in self._on_sheet
 
     def batches(self, practised: Practised, rounds: int) -> Iterator[list[Source]]:
-        """Unused sentences, then up to `rounds` new batches, then those of other sheets."""
+        """Unused sentences and new ones, about `rounds` batches in all; then other sheets'."""
         written = self._written.setdefault(practised.word, [])
-        yield [s for s in written if s.text not in self._spent and self.is_free(s.text)]
-        for _ in range(rounds):
+        unused = [s for s in written if s.text not in self._spent and self.is_free(s.text)]
+        yield unused
+        for _ in range(rounds - len(unused) // BATCH):
             if practised.word not in self.shortfalls:
-                yield self.write(practised, BATCH)
+                yield self._write(practised)
         if practised.word in self.shortfalls:
             yield [s for s in written if s.text in self._spent and self.is_free(s.text)]
 
-    def write(self, practised: Practised, count: int, error: Pattern | None = None) -> list[Source]:
-        """New sentences, best first. With `error`, ones in which that mistake can be made."""
+    def _write(self, practised: Practised) -> list[Source]:
+        """New sentences, best first."""
         own = [practised.target] if practised.target else []
         targets = own + [t for t in self._include if not own or t.text != own[0].text]
-        written = self._writer.write(count, targets, self._pattern or error)
-        if len(written.sentences) < count and not error:
+        written = self._writer.write(BATCH, targets, self._pattern)
+        if len(written.sentences) < BATCH:
             self.shortfalls[practised.word] = written.shortfall
         sources = [s for each in written.sentences if (s := self._source(each, practised))]
         sources.sort(key=lambda source: -source.score)
@@ -70,12 +77,13 @@ class Supply:
 
     def _source(self, generated: Generated, practised: Practised) -> Source | None:
         words = generated.sentence.words
+        score = generated.score * (_BORROWED_SCORE if generated.donors else 1)
         if practised.target:
             places = sorted(generated.places[0])
             first, last = places[0], places[-1]
             # A word that stands twice is not a phrase from the one place to the other.
             last = last if practised.target.term.is_phrase else first
-            return Source(generated.text, words, practised.word, first, last, generated.score)
+            return Source(generated.text, words, practised.word, first, last, score)
         content = [
             at
             for at, word in enumerate(words)
@@ -88,4 +96,4 @@ class Supply:
         if not content:
             return None
         at = self._rng.choice(content)
-        return Source(generated.text, words, words[at].lemma, at, at, generated.score)
+        return Source(generated.text, words, words[at].lemma, at, at, score)

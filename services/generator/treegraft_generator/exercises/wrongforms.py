@@ -15,7 +15,6 @@ _OTHER_PERSON = {"is": "are", "are": "is", "am": "is", "was": "were", "were": "w
 _OTHER_PERSON |= {"has": "have", "have": "has", "does": "do", "do": "does"}
 _ONE = frozenset("a an every each another".split())
 _SEVERAL = frozenset("these those many several few both".split())
-_NOT_MANNER = frozenset("poorly lately really nearly hardly shortly fairly highly mostly".split())
 
 
 class Rule(NamedTuple):
@@ -49,13 +48,14 @@ def _candidates(source: Source, at: int, checker: Checker) -> Iterator[tuple[str
     if rule:
         # "put" is also the past, and "fish" the plural.
         right = {form for tag in paradigm if tag not in rule.tags for form in paradigm[tag]}
-        for form in dict.fromkeys(paradigm[tag][0] for tag in rule.tags if tag in paradigm):
+        tags = [tag for tag in rule.tags if tag in paradigm and tag not in checker.untaught]
+        for form in dict.fromkeys(paradigm[tag][0] for tag in tags):
             real = checker.classes(form) or not checker.classes(word.form)
             if form not in right and real and not _reads_as_complement(source, at, form, checker):
                 yield form, rule.reason, rule.forced
     if word.xpos == "JJ" and (relation(word) == "amod" or source.below(at, ["cop"])):
         adverb = word.lemma[:-1] + "ily" if word.lemma.endswith("y") else word.lemma + "ly"
-        if checker.classes(adverb) == {"ADV"} and adverb not in _NOT_MANNER:
+        if checker.classes(adverb) == {"ADV"} and adverb not in group("not_manner"):
             yield adverb, f'"{adverb}" describes an action. Here the word is "{word.lemma}".', True
 
 
