@@ -76,7 +76,7 @@ def test_with_no_limit_places_are_allowed_but_surnames_are_not(model):
 @pytest.mark.parametrize(
     ("word", "pattern"),
     [
-        ("look after sb", r"\blook(s|ed|ing)? after\b"),
+        ("look after sb", r"(?i)\blook(s|ed|ing)? after\b"),
         ("turn sth off", r"(?i)\bturn(s|ed|ing)? (\S+ ){0,3}off\b"),
         ("brush one's teeth", r"(?i)\bbrush(es|ed|ing)? \S+ teeth\b"),
         ("ice cream", r"(?i)\bice creams?\b"),

@@ -17,7 +17,7 @@ from treegraft_generator.wordclasses import OPEN_CLASSES
 class Kinship(Enum):
     """How donors were found, which says how far they can be trusted."""
 
-    SAME = "same"  # another spelling, or the teacher's choice
+    SAME = "same"  # another spelling, a series, or the teacher's choice
     AGREED = "agreed"  # by both word vectors and WordNet, or as a compound's last part
     LISTED = "listed"  # by WordNet alone
     USED_ALIKE = "used_alike"  # by word vectors alone
@@ -39,6 +39,18 @@ _GENERAL = {
     "adverb": ["quickly", "slowly", "quietly", "carefully"],
     "name": ["Boston", "London", "Paris", "Japan"],
 }
+# Members of one of these go in much the same sentences.
+_SERIES = (
+    ("number", r"eleven|twelve|(thir|four|fif|six|seven|eigh|nine)teen", "twelve thirteen fifteen"),
+    ("number", r"(twen|thir|for|fif|six|seven|eigh|nine)ty(-[a-z]+)?", "twenty thirty forty"),
+    ("noun", r"(Jan|Febr)uary|March|April|May|Ju(ne|ly)|August|[SOND]\w+ber", "April June October"),
+    ("noun", r"(Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day", "Monday Friday Saturday"),
+    ("noun", r"m[ou]m(my|mie)?", "mom mother"),
+    ("noun", r"dad(dy)?", "dad father"),
+    ("noun", r"grandma|granny", "grandmother"),
+    ("noun", r"grandpa|grandd?ad", "grandfather"),
+    ("interjection", r"hi|hey", "hello"),
+)
 _ENDINGS = {
     "adverb": r".{4,}ly",
     "verb": r".{3,}(ize|ise|ify)",
@@ -64,10 +76,13 @@ _CLOSE_IF_LISTED = 0.25
 
 
 def choose_donors(term: Term, judge: Judge, thesaurus: Thesaurus) -> Donors | None:
-    """Only content words borrow."""
+    """Only content words and the members of a series borrow."""
     lexicon, word = term.lexicon, term.headword
     similar = thesaurus.similar(word)
     classes = term.classes or (() if term.is_phrase else (*similar, _guess_class(word)))
+    for word_class, members, lenders in _SERIES:
+        if re.fullmatch(members, word) and (not term.entry.classes or word_class in classes):
+            return Donors(word_class, [w for w in lenders.split() if w != word], Kinship.SAME)
     if not classes or (word_class := classes[0]) not in OPEN_CLASSES or not word[0].isalpha():
         return None
     for respelled in (re.sub(*rule, word) for rule in _RESPELLINGS):

@@ -146,7 +146,7 @@ def _refers_rightly(words: list[str]) -> bool:
 def _predicate_agrees(tokens: Sequence[Token], words: list[str]) -> bool:
     """Not so in *There is no words* and *He is a tall woman*."""
     if "there" in words[:2] and ("is" in words[:2] or "was" in words[:2]):
-        first = next((token for token in tokens if token.upos in ("NOUN", "NUM")), tokens[0])
+        first = next((token for token in tokens if token.upos == "NOUN"), tokens[0])
         return first.xpos != "NNS"
     subjects = [word for word in words if word in _OWNERS]
     if len(subjects) != 1 or words[0] not in _NEVER_SAID_OF:

@@ -54,7 +54,7 @@ class Target:
     @property
     def least_score(self) -> float:
         """The score below which no sentence is better than a borrowed one."""
-        return 0.5 if self.term.is_known else 0.3
+        return 0.6 if self.term.is_known else 0.3
 
     @property
     def given(self) -> list[str]:
