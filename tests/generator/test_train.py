@@ -4,7 +4,10 @@ import pytest
 
 from treegraft import Treegraft
 from treegraft.cli import run
+from treegraft_generator.model import Model
+from treegraft_shared.catalogue import Catalogue
 from treegraft_shared.errors import FailedPrecondition, InvalidArgument, NotFound
+from treegraft_shared.store import Store
 
 SEEN = [
     ("The", "teacher", "feeds", "the", "quokka"),
@@ -71,14 +74,13 @@ def test_the_starter_is_listed_among_the_projects_models(school):
 
 def test_retraining_uses_feedback(school):
     school.reject("The boy draws the dog.")
-    school.approve("The teacher draws the quokka.")
+    approved = school.approve("The teacher draws the quokka.").text
     model = school.train_generator("alone-2", base="alone", counts_only=True)
     assert (model.facts["verdicts"], model.facts["sentences"]) == (2, 5)
-    before, after = (
-        school.generate_response(model=name, include="cat", n=1, seed=1).sentences[0].score
-        for name in ("alone", "alone-2")
-    )
-    assert before != after
+    catalogue = Catalogue(Store(school.settings.store, "default"))
+    before, after = (Model(catalogue.open("generators", n)).judge for n in ("alone", "alone-2"))
+    assert before.weights.tolist() != after.weights.tolist()
+    assert [judge.attests([approved])[0] for judge in (before, after)] == [False, True]
     with pytest.raises(FailedPrecondition, match="counts only"):
         school.generate(model="alone-2", real_first=True)
 

@@ -26,7 +26,7 @@ JUDGE, THESAURUS = "judge.safetensors", "thesaurus.zlib"
 REAL = "real.safetensors"
 
 # Shared by all models, since each distribution of a large one takes some 14 MB.
-_distributions: Cache[Distribution] = Cache("vocabularies", 6)
+_distributions: Cache[Distribution] = Cache("vocabularies", 5)
 
 
 class Model:
@@ -55,7 +55,7 @@ class Model:
 
     @cached_property
     def grammar(self) -> Grammar:
-        return compiled_grammar(self._digest, self.counts)
+        return compiled_grammar(self._digest, lambda: self.artifact.read(COUNTS))
 
     @cached_property
     def symbols(self) -> Symbols:

@@ -8,7 +8,7 @@ import pytest
 from scipy.stats import chisquare
 
 from treegraft_generator.grammar.inclusion import Sampler
-from treegraft_generator.grammar.pruning import goodness, prune
+from treegraft_generator.grammar.pruning import prune
 from treegraft_generator.grammar.rules import build_rules, owners_of_items
 from treegraft_shared.trees import offsets
 
@@ -118,7 +118,7 @@ def test_a_length_range_is_a_condition_too(rules):
 def test_goodness_is_the_fixed_point_through_cycles(rules):
     noun = (0.35 + 0.25) / (1 - 0.15)
     clause = (0.5 * noun**2 + 0.3 * noun) / (1 - 0.2 * noun)
-    assert goodness(rules, ~np.isin(WORDS, ["yak", "odd"]))[-1] == pytest.approx(clause, rel=1e-5)
+    assert prune(rules, ~np.isin(WORDS, ["yak", "odd"])).mass == pytest.approx(clause, rel=1e-5)
 
 
 def test_a_tightened_sampler_never_misses_a_word(rules):

@@ -152,10 +152,11 @@ def test_fragments_are_counted_only_on_request():
 
 def test_rules_are_built_once_and_again_if_their_files_are_damaged(tmp_path, monkeypatch):
     monkeypatch.setenv("TREEGRAFT_CACHE", str(tmp_path))
+    monkeypatch.setattr("treegraft_generator.spinedep.compiled.CACHED_FROM_BYTES", 0)
     builds = []
 
     def load():
-        grammar = compiled_grammar("digest", lambda: builds.append(1) or counted())
+        grammar = compiled_grammar("digest", lambda: builds.append(1) or counted().to_bytes())
         return grammar.rules.items.tolist()
 
     first = load()

@@ -1,5 +1,6 @@
 """Sentences that meet several requirements at once, with rejection sampling's distribution."""
 
+import threading
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,6 +12,7 @@ from treegraft_shared.kernels import IntArray
 from treegraft_shared.trees import offsets, ranges
 
 MAX_REQUIREMENTS = 8  # the bits of Demands.meets
+_tightening = threading.Lock()  # each takes twice the rules' memory while it lasts
 
 
 class Sampler:
@@ -57,7 +59,9 @@ class Sampler:
         if self._aimed == self._size or not self.possible:
             return False
         chosen = self._meets & (1 << self._aimed) > 0
-        self._rules, origins = _with_one_of(self._rules, self._distribution, np.flatnonzero(chosen))
+        with _tightening:
+            paired = _with_one_of(self._rules, self._distribution, np.flatnonzero(chosen))
+        self._rules, origins = paired
         self._distribution = prune(self._rules, np.ones(len(self._rules.heads), np.bool_))
         self._meets = self._meets[origins]
         self._aimed += 1

@@ -1,5 +1,6 @@
 """The exact distribution of a generator's sentences within a vocabulary (thesis §4.3)."""
 
+import mmap
 from typing import NamedTuple
 
 import numpy as np
@@ -33,36 +34,42 @@ class _Live(NamedTuple):
     implied: IntArray
 
 
-def prune(rules: Rules, allowed: BoolArray, weights: FloatArray | None = None) -> Distribution:
-    """The distribution that rejection sampling would give, keeping sentences of allowed symbols.
-
-    ``weights`` replaces the rules' own; a zero bans a rule.
-    """
-    weights = rules.weights if weights is None else weights
+def prune(rules: Rules, allowed: BoolArray) -> Distribution:
+    """The distribution that rejection sampling would give, keeping sentences of allowed symbols."""
     size = len(rules.first_rule) - 1
-    live = _within(rules, np.array(allowed), np.array(weights, np.float32))
-    good = _goodness(live, size)
-    flows = np.zeros(len(rules.weights), np.float32)
-    expected = _expect(_condition(live, good), size, flows)
-    return Distribution(flows, expected.astype(np.float32), float(good[-1]))
+    live, good = _live(rules, allowed), _zeros(size, np.float64)
+    _goodness(live, good)
+    _condition(live, good)
+    flows, expected = _zeros(len(rules.weights), np.float32), _zeros(size, np.float32)
+    _expect(live, _zeros(size, np.float64), expected, flows)
+    return Distribution(flows, expected, float(good[-1]))
 
 
-def goodness(rules: Rules, allowed: BoolArray) -> FloatArray:
-    """For each context, the probability that all it generates is in the vocabulary."""
-    live = _within(rules, np.array(allowed), np.array(rules.weights))
-    return _goodness(live, len(rules.first_rule) - 1)
+def _zeros(size: int, kind: type) -> np.ndarray:
+    """Zeros in pages of their own, which go back to the system with the array.
+
+    malloc would keep a pruning's 80 MB for each thread that ever ran one.
+    """
+    pages = mmap.mmap(-1, max(size, 1) * np.dtype(kind).itemsize, access=mmap.ACCESS_COPY)
+    return np.frombuffer(pages, kind, size)
+
+
+def _live(rules: Rules, allowed: BoolArray) -> _Live:
+    kinds = (np.int32, np.int32, np.float32, np.int32)
+    columns = [_zeros(len(rules.weights), kind) for kind in kinds]
+    implied = _zeros(len(rules.uses), np.int32)
+    kept = _within(rules, np.array(allowed), _Live(*columns, implied))
+    return _Live(*(column[:kept] for column in columns), implied)
 
 
 @kernel
-def _within(rules: Rules, allowed: BoolArray, weights: FloatArray) -> _Live:
-    """The rules whose own words are allowed, and whose earlier contexts have such a rule."""
-    size = len(weights)
-    numbers, contexts = np.empty(size, np.int32), np.empty(size, np.int32)
-    kept_weights, ends = np.empty(size, np.float32), np.empty(size, np.int32)
-    implied = np.empty(len(rules.uses), np.int32)
+def _within(rules: Rules, allowed: BoolArray, live: _Live) -> int:
+    """Keep the rules whose own words are allowed, and whose earlier contexts have such a rule."""
+    numbers, contexts, kept_weights, ends, implied = live
+    weights = rules.weights
     alive = np.zeros(len(rules.first_rule), np.bool_)
     kept = end = 0
-    for rule in range(size):
+    for rule in range(len(weights)):
         context, cursor, usable = rules.contexts[rule], end, weights[rule] > 0
         for position in range(rules.first_item[rule], rules.first_item[rule + 1]):
             item = rules.items[position]
@@ -77,13 +84,12 @@ def _within(rules: Rules, allowed: BoolArray, weights: FloatArray) -> _Live:
             kept_weights[kept], ends[kept] = weights[rule], cursor
             alive[context], end = True, cursor
             kept += 1
-    return _Live(numbers[:kept], contexts[:kept], kept_weights[:kept], ends[:kept], implied[:end])
+    return kept
 
 
 @kernel
-def _goodness(live: _Live, size: int) -> FloatArray:
+def _goodness(live: _Live, good: FloatArray) -> None:
     """The least fixed point of G(c) = Σ P(o|c) Π G(c'), where o implies each c' (eq. 4.3)."""
-    good = np.zeros(size)
     for _ in range(MAX_SWEEPS):
         settled, total, start = True, 0.0, 0
         for rule in range(len(live.weights)):
@@ -98,11 +104,10 @@ def _goodness(live: _Live, size: int) -> FloatArray:
                 good[context], total = total, 0.0
         if settled:
             break
-    return good
 
 
 @kernel
-def _condition(live: _Live, good: FloatArray) -> _Live:
+def _condition(live: _Live, good: FloatArray) -> None:
     """Set each weight to P_V(o|c) = P(o|c) Π G(c') / G(c) (eq. 4.2), in place."""
     start = 0
     for rule in range(len(live.weights)):
@@ -111,17 +116,15 @@ def _condition(live: _Live, good: FloatArray) -> _Live:
             product *= good[live.implied[position]]
         start = live.ends[rule]
         live.weights[rule] = product / good[live.contexts[rule]] if product > 0 else 0.0
-    return live
 
 
 @kernel
-def _expect(live: _Live, size: int, flows: FloatArray) -> FloatArray:
+def _expect(live: _Live, arrived: FloatArray, expected: FloatArray, flows: FloatArray) -> None:
     """E = Σ z₀ Mⁱ, with the mean matrix M of P_V (eq. 4.4). Fills in each rule's flow.
 
     Each sweep passes on what has arrived at a context since the last one.
     """
-    expected, arrived = np.zeros(size), np.zeros(size)
-    arrived[size - 1] = 1.0
+    arrived[-1] = 1.0
     for _ in range(MAX_SWEEPS):
         settled, context, passing = True, -1, 0.0
         for rule in range(len(live.weights) - 1, -1, -1):
@@ -140,4 +143,3 @@ def _expect(live: _Live, size: int, flows: FloatArray) -> FloatArray:
             break
     for rule in range(len(live.weights)):
         flows[live.numbers[rule]] = expected[live.contexts[rule]] * live.weights[rule]
-    return expected

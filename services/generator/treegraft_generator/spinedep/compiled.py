@@ -7,6 +7,8 @@ that. They are numbers only, and hold no word.
 import hashlib
 import os
 import shutil
+import subprocess
+import sys
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
@@ -14,6 +16,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+from filelock import FileLock
 
 from treegraft_generator.grammar.rules import Rules
 from treegraft_generator.spinedep.counts import Counts
@@ -21,20 +24,33 @@ from treegraft_generator.spinedep.smoothing import Grammar, build_grammar
 from treegraft_shared.folders import cache_folder
 
 KEPT = 8  # the most grammars in the cache folder
+CACHED_FROM_BYTES = 200_000  # smaller counts are built in a fraction of a second
+_UNUSABLE = (OSError, ValueError, EOFError)
 
 
-def compiled_grammar(digest: str, counts: Callable[[], Counts]) -> Grammar:
-    """The grammar of the counts that have this checksum."""
+def compiled_grammar(digest: str, counts: Callable[[], bytes]) -> Grammar:
+    """The grammar of the stored counts that have this checksum."""
     folder = cache_folder() / "grammars" / f"{digest[:24]}-{_code_digest()}"
-    with suppress(OSError, ValueError, EOFError):
+    with suppress(*_UNUSABLE):
         return _mapped(folder)
-    shutil.rmtree(folder, ignore_errors=True)
-    grammar = build_grammar(counts())
-    # A cache folder that is full or read-only costs time at the next start, and nothing else.
-    with suppress(OSError):
-        _write(grammar, folder)
+    data = counts()
+    # A cache folder that is full or read-only costs time and memory, and nothing else.
+    with suppress(*_UNUSABLE):
+        if len(data) >= CACHED_FROM_BYTES:
+            return _built_elsewhere(data, folder)
+    return build_grammar(Counts.from_bytes(data))
+
+
+def _built_elsewhere(data: bytes, folder: Path) -> Grammar:
+    """Building takes six times the rules' memory, which a serving process would not give back."""
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.parent.with_suffix(".lock")):
+        with suppress(*_UNUSABLE):
+            return _mapped(folder)
+        shutil.rmtree(folder, ignore_errors=True)
+        command = [sys.executable, "-P", "-m", __name__, str(folder)]
+        subprocess.run(command, input=data, capture_output=True, check=False)
         return _mapped(folder)
-    return grammar
 
 
 def _mapped(folder: Path) -> Grammar:
@@ -48,7 +64,6 @@ def _mapped(folder: Path) -> Grammar:
 
 
 def _write(grammar: Grammar, folder: Path) -> None:
-    folder.parent.mkdir(parents=True, exist_ok=True)
     for old in sorted(folder.parent.iterdir(), key=os.path.getmtime, reverse=True)[KEPT - 1 :]:
         shutil.rmtree(old, ignore_errors=True)
     arrays = grammar._asdict()
@@ -71,3 +86,7 @@ def _code_digest() -> str:
     sources = [here / f"{name}.py" for name in ("smoothing", "mixing", "sequences")]
     sources.append(here.parent / "grammar" / "rules.py")
     return hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()[:12]
+
+
+if __name__ == "__main__":
+    _write(build_grammar(Counts.from_bytes(sys.stdin.buffer.read())), Path(sys.argv[1]))

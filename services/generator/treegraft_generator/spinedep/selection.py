@@ -46,7 +46,7 @@ def for_counting(tree: Tree) -> Tree:
 
 
 def without_rare_words(trees: Sequence[Tree], min_count: int, known: Container[str]) -> list[Tree]:
-    """The trees whose words are all known, or were seen ``min_count`` times. Many others are typos."""
+    """The trees whose words are all known or seen ``min_count`` times. Others are often typos."""
     seen = Counter[Token](token for tree in trees for token in tree.tokens)
     lemmas = Counter[str]()
     for token, count in seen.items():
