@@ -41,6 +41,7 @@ def with_contractions(source):
 
 
 def train(work, folder):
+    import torch
     from stanza.models import (
         constituency_parser,
         lemmatizer,
@@ -49,7 +50,7 @@ def train(work, folder):
         tagger,
         tokenizer,
     )
-    from stanza.models.common.pretrain import Pretrain
+    from stanza.models.common.pretrain import Pretrain, PretrainedWordVocab
     from stanza.models.constituency import parser_training
     from stanza.utils.datasets import prepare_tokenizer_data
 
@@ -96,10 +97,10 @@ def train(work, folder):
     )
     parser.main([*data, *small, "--batch_size", "250", "--no_checkpoint", *saved("depparse")])
 
-    (work / "vectors.txt").write_text("2 2\nthe 0.1 0.2\nis 0.3 0.1\n")
     (folder / "pretrain").mkdir()
     vectors = str(folder / "pretrain" / "tiny.pt")
-    assert len(Pretrain(filename=vectors, vec_filename=str(work / "vectors.txt")).vocab) > 2
+    vocabulary = PretrainedWordVocab(["the", "is"])
+    Pretrain(vocab=vocabulary, emb=torch.zeros(len(vocabulary), 2)).save(vectors)
     with pytest.MonkeyPatch.context() as patch:
         # The trainer would score its trees with Java.
         patch.setattr(parser_training, "EvaluateParser", lambda **_: nullcontext())

@@ -13,7 +13,7 @@ from treegraft_shared.trees import Int64Array, Treebank, offsets, ranges
 _ITERATIONS_AFTER_SPLIT = 30
 _ITERATIONS_AFTER_MERGE = 10
 _NOISE = 0.5
-"""With much less, EM spends most of its iterations leaving the point where both halves are alike."""
+"""With much less, EM spends most of its iterations telling the two halves apart."""
 _RULE_SMOOTHING = 0.01
 _WORD_SMOOTHING = 0.1
 _RARE_COUNT = 3
