@@ -57,7 +57,7 @@ format: dev
 protos: dev
 	$(BIN)/python scripts/protos.py
 
-bench: install
+bench: dev
 	@for name in $(BENCHMARKS); do echo "== $$name"; $(BIN)/python -m benchmarks.$$name || exit; done
 
--include services/generator/starter.mk
+include services/generator/starter.mk services/parser/splits.mk

@@ -25,6 +25,8 @@ _POLICY = (
 _GUARDS = [
     (b"content-security-policy", _POLICY),
     (b"x-content-type-options", b"nosniff"),
+    # Otherwise a browser keeps the page's old scripts after an upgrade.
+    (b"cache-control", b"no-cache"),
     (b"referrer-policy", b"same-origin"),
 ]
 
