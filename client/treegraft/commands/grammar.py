@@ -170,9 +170,14 @@ def fragments(
     def row(each: pb.GrammarFragment) -> list[str]:
         uses = sorted(each.uses.items(), key=lambda pair: (-pair[1], pair[0]))
         most = ", ".join(f"{grammar} {n:,}" for grammar, n in uses[:3])
-        return [f"{each.count:,}", *[most] * several, each.fragment]
+        where = f"{each.uses[drawn_from]:,}" if drawn_from in each.uses else most
+        return [f"{each.count:,}", *[where] * several, each.fragment]
 
-    header = ["Count", *["Most used in"] * several, "Fragment"]
+    header = [
+        "Count",
+        *[f"In {drawn_from}" if drawn_from else "Most used in"] * several,
+        "Fragment",
+    ]
     show(pb.ListFragmentsResponse(fragments=shown), lambda: table(header, map(row, shown)))
     if len(found) > count:
         say(f"There are more: add --page {page + 1}.")
@@ -336,7 +341,7 @@ def _print_scores(scores: Iterable[pb.TreeScore]) -> None:
         if each.data_types:
             ranked = sorted(each.data_types.items(), key=lambda pair: (-pair[1], pair[0]))
             others = [f"{kind} {value:.2f}" for kind, value in ranked if kind != each.data_type]
-            summary += f" as {each.data_type} ({', '.join(others)})"
+            summary += f" as {each.data_type} (next: {', '.join(others[:3])})"
         summary += f"; best derivation {each.derivation_log_probability:.2f}"
         if each.unknown_productions:
             summary += f"; productions never seen: {each.unknown_productions}"
