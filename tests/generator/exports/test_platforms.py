@@ -41,11 +41,15 @@ def assert_same(item, read, *, noted):
     if read.form == "choice":
         assert read.options == [choice.text for choice in item.choices]
         assert read.right == list(item.answers)
-        assert all(choice.feedback in read.feedback for choice in item.choices)
+        for choice in item.choices:
+            assert choice.feedback.removesuffix(item.feedback).strip() in read.feedback
     elif read.form == "order":
-        assert len(item.answers) == 1
+        tiles = sorted(letters(word).lower() for word in " ".join(item.tiles).split())
+        orders = [a for a in item.answers if sorted(map(letters, a.lower().split())) == tiles]
+        assert orders == [item.sentence]
         assert sorted(read.right) == sorted(item.tiles)
-        assert (" ".join(read.right) + read.text[-1]).lower() == item.sentence.lower()
+        ending = read.text.rpartition("▢")[2][:1]
+        assert (" ".join(read.right) + ending).lower() == item.sentence.lower()
     elif read.form == "typed":
         assert read.right[: len(item.answers)] == list(item.answers)
         assert {letters(answer) for answer in read.right} == set(map(letters, item.answers))

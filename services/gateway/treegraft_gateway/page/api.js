@@ -14,7 +14,13 @@ function askForKey() {
   asking ??= ask({
     title: "Sign in",
     body: [
-      h("p", {}, refused ? "That key was not accepted. Check it, and try again." : "This server needs an access key."),
+      h(
+        "p",
+        {},
+        refused
+          ? "That key was not accepted. Check it, and try again."
+          : "This server needs an access key.",
+      ),
       field({
         name: "key",
         label: "Access key",

@@ -1,7 +1,18 @@
 // An essay with its patterns highlighted and, if the school has a model, a guess at the L1.
 
 import { list, path, post } from "./api.js";
-import { bars, button, byId, fill, h, highlighted, offer, option, paragraphs, plural } from "./dom.js";
+import {
+  bars,
+  button,
+  byId,
+  fill,
+  h,
+  highlighted,
+  offer,
+  option,
+  paragraphs,
+  plural,
+} from "./dom.js";
 import { attempt, onSubmit } from "./feedback.js";
 import { upload } from "./files.js";
 import { languageName, offerLanguages } from "./languages.js";
@@ -15,7 +26,10 @@ export const openEssay = () =>
   attempt(form, async () => {
     offerLanguages(byId("essay-l1"), await list("patterns"));
     const models = await list("classifiers");
-    offer(byId("model"), models.map(({ name }) => option(name, name)));
+    offer(
+      byId("model"),
+      models.map(({ name }) => option(name, name)),
+    );
     byId("model-field").hidden = models.length < 2;
   });
 
@@ -24,17 +38,33 @@ async function examine(data) {
   const [found, guess] = await Promise.all([
     post("patterns:find", { text, l1 }),
     // The highlights are worth showing even if the guess fails.
-    model && post(path`classifiers/${model}:predictText`, { text }).catch((failure) => ({ error: failure.message, scores: [] })),
+    model &&
+      post(path`classifiers/${model}:predictText`, { text }).catch((failure) => ({
+        error: failure.message,
+        scores: [],
+      })),
   ]);
   const count = found.matches.length;
-  const heading = h("h2", { tabindex: -1 }, count ? `${plural(count, "thing")} to look at` : "No known pattern was found");
+  const heading = h(
+    "h2",
+    { tabindex: -1 },
+    count ? `${plural(count, "thing")} to look at` : "No known pattern was found",
+  );
   const result = fill(
     byId("essay-result"),
     heading,
-    h("p", { class: "help" }, `In ${plural(found.sentences, "sentence")}. Only known patterns are found, so read the rest yourself.`),
+    h(
+      "p",
+      { class: "help" },
+      `In ${plural(found.sentences, "sentence")}. Only known patterns are found, so read the rest yourself.`,
+    ),
     h("div", { class: "notes" }, paragraphs(found.notes)),
     h("p", { class: "essay" }, markedUp(text, found)),
-    h("ol", { class: "questions findings" }, found.patterns.map((pattern, index) => finding(pattern, index + 1, found, l1))),
+    h(
+      "ol",
+      { class: "questions findings" },
+      found.patterns.map((pattern, index) => finding(pattern, index + 1, found, l1)),
+    ),
     guess && estimate(guess),
   );
   result.classList.remove("empty");
@@ -51,14 +81,31 @@ function markedUp(text, { matches, patterns }) {
       "aria-label": `See note ${numbers.get(id)}`,
     });
   return highlighted(text, matches, (piece, covering, end) => [
-    h("mark", { class: covering.some((match) => errors.has(match.pattern)) ? "error" : "habit" }, piece),
-    [...new Set(covering.filter((match) => match.end === end).map((match) => match.pattern))].map(link),
+    h(
+      "mark",
+      { class: covering.some((match) => errors.has(match.pattern)) ? "error" : "habit" },
+      piece,
+    ),
+    [...new Set(covering.filter((match) => match.end === end).map((match) => match.pattern))].map(
+      link,
+    ),
   ]);
 }
 
 function finding(pattern, number, { matches }, l1) {
-  const instance = ({ text, suggestion }) =>
-    h("p", { class: "sentence" }, text, suggestion && [" → ", h("span", { class: "answer" }, suggestion)]);
+  const own = matches.filter((match) => match.pattern === pattern.id);
+  const distinct = [...new Map(own.map((match) => [match.text, match])).values()];
+  const instance = ({ text, suggestion }) => {
+    const times = own.filter((match) => match.text === text).length;
+    const fix = suggestion && [" → ", h("span", { class: "answer" }, suggestion)];
+    return h(
+      "p",
+      { class: "sentence" },
+      text,
+      fix,
+      times > 1 && [" ", h("span", { class: "hint" }, `(${times} times)`)],
+    );
+  };
   const start = () => attempt(form, () => practise(pattern.id, l1));
   return h(
     "li",
@@ -67,11 +114,21 @@ function finding(pattern, number, { matches }, l1) {
     h(
       "div",
       { class: "body" },
-      h("h3", {}, pattern.title, " ", h("span", { class: `badge ${pattern.kind}` }, LABELS[pattern.kind])),
-      matches.filter((match) => match.pattern === pattern.id).map(instance),
+      h(
+        "h3",
+        {},
+        pattern.title,
+        " ",
+        h("span", { class: `badge ${pattern.kind}` }, LABELS[pattern.kind]),
+      ),
+      distinct.map(instance),
       h("p", { class: "why" }, pattern.explanation || pattern.description),
     ),
-    h("div", { class: "actions" }, button("Practise", start, { "aria-label": `Practise: ${pattern.title}` })),
+    h(
+      "div",
+      { class: "actions" },
+      button("Practise", start, { "aria-label": `Practise: ${pattern.title}` }),
+    ),
   );
 }
 
@@ -79,7 +136,8 @@ function estimate({ l1, scores, explanation, error }) {
   const row = (score) => ({
     label: languageName(score.l1),
     share: score.probability,
-    figure: `${Math.round(100 * score.probability)}%`,
+    // A guess is never certain, however it rounds.
+    figure: score.probability > 0.99 ? "over 99%" : `${Math.round(100 * score.probability)}%`,
     strong: score.l1 === l1,
   });
   return h(
@@ -88,7 +146,11 @@ function estimate({ l1, scores, explanation, error }) {
     h("h3", {}, l1 ? `First language: probably ${languageName(l1)}` : "First language: no guess"),
     paragraphs([explanation || error].filter(Boolean)),
     scores.length && bars(scores.map(row)),
-    h("p", { class: "help" }, "The guess can only be a language that it has learned from, and can be wrong. Never use it to make a decision about a person."),
+    h(
+      "p",
+      { class: "help" },
+      "The guess can only be a language that it has learned from, and can be wrong. Never use it to make a decision about a person.",
+    ),
   );
 }
 
@@ -97,9 +159,15 @@ async function openFile(input) {
   const sent = await upload(file);
   input.value = "";
   const { texts } = await post("files:read", { files: [sent] });
-  if (texts.length !== 1) throw new Error(`${file.name} holds ${plural(texts.length, "text")}. Open a file with one essay.`);
+  if (texts.length !== 1)
+    throw new Error(
+      `${file.name} holds ${plural(texts.length, "text")}. Open a file with one essay.`,
+    );
   byId("essay").value = texts[0].text;
 }
 
 onSubmit(form, examine);
-byId("essay-file").addEventListener("change", ({ target }) => target.files.length && attempt(form, () => openFile(target)));
+byId("essay-file").addEventListener(
+  "change",
+  ({ target }) => target.files.length && attempt(form, () => openFile(target)),
+);

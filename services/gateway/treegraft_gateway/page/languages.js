@@ -25,5 +25,9 @@ function group(label, codes) {
     if (!byName.has(languageName(code)) || current(code)) byName.set(languageName(code), code);
   }
   const sorted = [...byName].sort(([a], [b]) => a.localeCompare(b));
-  return h("optgroup", { label }, sorted.map(([name, code]) => option(code, name)));
+  return h(
+    "optgroup",
+    { label },
+    sorted.map(([name, code]) => option(code, name)),
+  );
 }

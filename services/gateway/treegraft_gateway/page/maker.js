@@ -13,7 +13,9 @@ const form = byId("maker");
 /** Shows the form, and the saved worksheet `name` if there is one. */
 export function openMaker(name) {
   const open = async () => showWorksheet(await get(path`worksheets/${name}`));
-  return attempt(form, () => Promise.all([offerPatterns(), offerSyllabuses(), listSaved(), name && open()]));
+  return attempt(form, () =>
+    Promise.all([offerPatterns(), offerSyllabuses(), listSaved(), name && open()]),
+  );
 }
 
 /** Sets the form to practise a pattern, and goes to it. */
@@ -28,20 +30,33 @@ export async function practise(pattern, l1) {
 async function offerPatterns() {
   const patterns = await list("patterns");
   const group = (label, members) =>
-    h("optgroup", { label }, members.map((p) => option(p.id, `${p.level} ${p.title}`.trim())));
+    h(
+      "optgroup",
+      { label },
+      members.map((p) => option(p.id, `${p.level} ${p.title}`.trim())),
+    );
   const order = (p) => p.level + p.title;
   patterns.sort((a, b) => order(a).localeCompare(order(b)));
   offer(
     byId("pattern"),
-    group("Grammar", patterns.filter((pattern) => pattern.kind === "grammar")),
-    group("Typical mistakes", patterns.filter((pattern) => pattern.kind !== "grammar")),
+    group(
+      "Grammar",
+      patterns.filter((pattern) => pattern.kind === "grammar"),
+    ),
+    group(
+      "Typical mistakes",
+      patterns.filter((pattern) => pattern.kind !== "grammar"),
+    ),
   );
   offerLanguages(byId("l1"), patterns);
 }
 
 async function offerSyllabuses() {
   const syllabuses = await list("syllabuses");
-  offer(byId("syllabus"), syllabuses.map(({ name }) => option(name, name)));
+  offer(
+    byId("syllabus"),
+    syllabuses.map(({ name }) => option(name, name)),
+  );
   byId("syllabus-fields").hidden = !syllabuses.length;
 }
 
@@ -53,7 +68,11 @@ async function listSaved() {
       "li",
       {},
       h("a", { href: `#worksheet/${worksheet.name}` }, titleOf(worksheet)),
-      h("span", { class: "help" }, made(worksheet).toLocaleDateString("en-GB", { dateStyle: "medium" })),
+      h(
+        "span",
+        { class: "help" },
+        made(worksheet).toLocaleDateString("en-GB", { dateStyle: "medium" }),
+      ),
     );
   fill(byId("saved-list"), saved.map(entry));
   byId("saved").hidden = !saved.length;
@@ -75,7 +94,13 @@ function addLanguage() {
 }
 
 async function request(data) {
-  const files = (name) => Promise.all(data.getAll(name).filter((file) => file.name).map(upload));
+  const files = (name) =>
+    Promise.all(
+      data
+        .getAll(name)
+        .filter((file) => file.name)
+        .map(upload),
+    );
   const [practise, known] = ["practise", "known"].map((name) => data.get(name).trim());
   const knownLists = await files("known_files");
   if (known) knownLists.push(await upload(new File([known], "Other words.txt")));
@@ -104,7 +129,12 @@ async function request(data) {
 fill(
   byId("kinds"),
   Object.entries(KINDS).map(([value, label]) => {
-    const box = h("input", { type: "checkbox", name: "kind", value, checked: value !== "translate" });
+    const box = h("input", {
+      type: "checkbox",
+      name: "kind",
+      value,
+      checked: value !== "translate",
+    });
     return h("label", { class: "tick" }, box, label);
   }),
 );

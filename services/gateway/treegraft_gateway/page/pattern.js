@@ -13,7 +13,11 @@ export function patternEntry(study, listed) {
   const body = h("div", { class: "evidence" }, h("p", { class: "problem", role: "alert" }));
   const load = async () => {
     const pattern = await get(where);
-    fill(body, evidence(pattern), verdict(where, pattern, (reviewed) => summarise(summary, reviewed)));
+    fill(
+      body,
+      evidence(pattern),
+      verdict(where, pattern, (reviewed) => summarise(summary, reviewed)),
+    );
   };
   const toggle = () => entry.open && !body.querySelector("form") && attempt(body, load);
   const entry = h("details", { class: "pattern", toggle }, summary, body);
@@ -21,8 +25,8 @@ export function patternEntry(study, listed) {
 }
 
 function summarise(summary, { description, l1_name, direction, ratio, confirmed, review }) {
-  const times = Math.max(ratio, 1 / ratio).toFixed(1);
-  const finding = `${l1_name} speakers use this ${times} times ${direction === "overuse" ? "more" : "less"} often than others.`;
+  const times = Math.max(ratio, 1 / ratio).toLocaleString("en", { maximumSignificantDigits: 2 });
+  const finding = `${l1_name} speakers use this about ${times} times ${direction === "overuse" ? "more" : "less"} often than others.`;
   return fill(
     summary,
     h(
@@ -47,10 +51,15 @@ function evidence({ l1, rates, examples, svg, description }) {
     h("h3", {}, label),
     examples
       .filter((example) => example.label === label)
-      .map(({ text, spans }) => h("p", { class: "sentence", dir: "auto" }, highlighted(text, spans))),
+      .map(({ text, spans }) =>
+        h("p", { class: "sentence", dir: "auto" }, highlighted(text, spans)),
+      ),
   ];
   // As an image, a drawing can run no script.
-  const drawing = h("img", { src: `data:image/svg+xml,${encodeURIComponent(svg)}`, alt: description });
+  const drawing = h("img", {
+    src: `data:image/svg+xml,${encodeURIComponent(svg)}`,
+    alt: description,
+  });
   return [
     h("h3", {}, "Sentences that have it, in every 1,000"),
     bars(rates.map(row)),
@@ -64,21 +73,39 @@ function verdict(where, pattern, onSaved) {
   const trials = h("div", { role: "status" });
   const tryOut = async () => {
     const tried = await post("patterns:try", { yaml: form.elements.yaml.value, count: 5 });
-    const trial = ({ right, wrong }) => h("p", { class: "sentence" }, right, wrong && [" → ", h("mark", { class: "error" }, wrong)]);
+    const trial = ({ right, wrong }) =>
+      h("p", { class: "sentence" }, right, wrong && [" → ", h("mark", { class: "error" }, wrong)]);
     fill(trials, tried.trials.map(trial), paragraphs(tried.notes));
   };
-  const choice = (value, label, style) => h("button", { name: "status", value, class: style }, label);
+  const choice = (value, label, style) =>
+    h("button", { name: "status", value, class: style }, label);
   const form = h(
     "form",
     {},
-    field({ name: "title", label: "Name it", value: review.title, placeholder: pattern.description }),
+    field({
+      name: "title",
+      label: "Name it",
+      value: review.title,
+      placeholder: pattern.description,
+    }),
     field({ name: "note", label: "Your notes", value: review.note, rows: 2 }),
     h(
       "details",
       { class: "field" },
       h("summary", {}, "Advanced: its explanation, and rules for exercises"),
-      field({ name: "yaml", label: "The pattern, in YAML", value: review.yaml, rows: 10, class: "code", spellcheck: "false" }),
-      h("p", { class: "field" }, button("Try it on some sentences", () => attempt(form, tryOut))),
+      field({
+        name: "yaml",
+        label: "The pattern, in YAML",
+        value: review.yaml,
+        rows: 10,
+        class: "code",
+        spellcheck: "false",
+      }),
+      h(
+        "p",
+        { class: "field" },
+        button("Try its rewrites on some sentences", () => attempt(form, tryOut)),
+      ),
       trials,
     ),
     h("p", { class: "problem", role: "alert" }),
@@ -94,7 +121,10 @@ function verdict(where, pattern, onSaved) {
   );
   onSubmit(form, async (data) => {
     const changed = [...data].filter(([name, value]) => value !== review[name]);
-    const reviewed = await post(`${where}:review`, { ...Object.fromEntries(changed), etag: review.etag });
+    const reviewed = await post(`${where}:review`, {
+      ...Object.fromEntries(changed),
+      etag: review.etag,
+    });
     review = reviewed.review;
     for (const name of ["title", "yaml"]) form.elements[name].value = review[name];
     onSaved(reviewed);

@@ -15,9 +15,14 @@ export const openReview = () =>
   attempt(form, async () => {
     studies = await list("transfers").catch((error) => {
       if (error.status !== "PERMISSION_DENIED") throw error;
-      throw new Error("Patterns quote learners’ essays, so they need a manager’s key. Sign out, and sign in with one.");
+      throw new Error(
+        "Patterns quote learners’ essays, so they need a manager’s key. Sign out, and sign in with one.",
+      );
     });
-    offer(byId("study"), studies.map(({ name }) => option(name, name)));
+    offer(
+      byId("study"),
+      studies.map(({ name }) => option(name, name)),
+    );
     byId("review-filters").hidden = byId("review-result").hidden = !studies.length;
     byId("review-empty").hidden = studies.length > 0;
     if (studies.length) await showStudy();
@@ -25,13 +30,26 @@ export const openReview = () =>
 
 async function showStudy() {
   const { name, groups } = studies[byId("study").selectedIndex];
-  const languages = new Map(groups.filter((g) => g.source === "learner").map((g) => [g.l1, g.l1_name]));
-  offer(byId("review-l1"), [...languages].map(([code, label]) => option(code, label)));
+  const languages = new Map(
+    groups.filter((g) => g.source === "learner").map((g) => [g.l1, g.l1_name]),
+  );
+  offer(
+    byId("review-l1"),
+    [...languages].map(([code, label]) => option(code, label)),
+  );
 
-  const query = { l1: byId("review-l1").value, status: byId("review-status").value, page_size: PAGE_SIZE };
+  const query = {
+    l1: byId("review-l1").value,
+    status: byId("review-status").value,
+    page_size: PAGE_SIZE,
+  };
   const entries = h("div");
   const notes = h("div", { class: "notes" });
-  const more = button("Show more", () => attempt(form, async () => (await addPage())[0]?.firstChild.focus()), { hidden: true });
+  const more = button(
+    "Show more",
+    () => attempt(form, async () => (await addPage())[0]?.firstChild.focus()),
+    { hidden: true },
+  );
   async function addPage() {
     const page = await get(path`transfers/${name}/patterns`, query);
     const added = page.patterns.map((pattern) => patternEntry(name, pattern));

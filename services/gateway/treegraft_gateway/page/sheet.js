@@ -10,8 +10,14 @@ import { editFields, edits, questionBody } from "./question.js";
 const FORMATS = {
   html: ["Page to print", "Open it, and print it from your browser."],
   docx: ["Word", "Open it in Word, LibreOffice or Google Docs."],
-  moodle: ["Moodle", "In Moodle, go to Question bank, then Import, and choose “Moodle XML format”."],
-  qti: ["Canvas (QTI)", "In Canvas, go to Settings, then Import Course Content, and choose “QTI .zip file”."],
+  moodle: [
+    "Moodle",
+    "In Moodle, go to Question bank, then Import, and choose “Moodle XML format”.",
+  ],
+  qti: [
+    "Canvas (QTI)",
+    "In Canvas, go to Settings, then Import Course Content, and choose “QTI .zip file”.",
+  ],
   h5p: ["H5P", "In the H5P editor, choose Upload. The site needs Question Set installed."],
   anki: ["Anki", "In Anki, choose File, then Import."],
   gift: ["GIFT", "In Moodle, go to Question bank, then Import, and choose “GIFT format”."],
@@ -23,7 +29,7 @@ let worksheet;
 let sheetIndex = 0;
 let queue = Promise.resolve();
 
-export const titleOf = ({ title, words }) => title || words.slice(0, 3).join(", ") || "English practice";
+export const titleOf = ({ title }) => title || "English practice";
 
 export function showWorksheet(opened) {
   worksheet = opened;
@@ -48,11 +54,18 @@ function tab({ label }, index) {
     sheetIndex = index;
     draw();
   };
-  return h("label", {}, h("input", { type: "radio", name: "sheet", checked: index === 0, change }), h("span", {}, label));
+  return h(
+    "label",
+    {},
+    h("input", { type: "radio", name: "sheet", checked: index === 0, change }),
+    h("span", {}, label),
+  );
 }
 
+const shownItems = () => worksheet.sheets[sheetIndex].items;
+
 function draw() {
-  const items = worksheet.sheets[sheetIndex]?.items ?? [];
+  const items = shownItems();
   const words = worksheet.words.length ? ` on ${plural(worksheet.words.length, "word")}` : "";
   byId("sheet-title").textContent = titleOf(worksheet);
   byId("sheet-summary").textContent = `${plural(items.length, "question")}${words}.`;
@@ -114,7 +127,9 @@ function change(method, rest, body = {}) {
     } catch (error) {
       if (error.status !== "ABORTED") throw error;
       take(await get(where));
-      throw new Error("Someone else has just changed this worksheet. Here is the new one: try again.");
+      throw new Error(
+        "Someone else has just changed this worksheet. Here is the new one: try again.",
+      );
     }
   });
   queue = sent.catch(() => {});
@@ -129,10 +144,13 @@ const keep = (item, number) =>
     announce(`Question ${number} is kept.`);
   });
 
-const replace = (item, number) =>
+const replace = (item) =>
   attempt(paper, async () => {
+    const old = new Set(shownItems().map(({ sentence }) => sentence));
     await changeItem(item, "replace");
-    announce(`Question ${number} is new.`);
+    // A new question of another kind moves to that kind's part of the sheet.
+    const number = shownItems().findLastIndex(({ sentence }) => !old.has(sentence)) + 1;
+    if (number) announce(`Question ${number} is new.`);
   });
 
 async function edit(item, number) {
@@ -191,14 +209,26 @@ async function remove() {
 async function save(data) {
   const format = data.get("format");
   await queue;
-  const file = await get(path`worksheets/${worksheet.name}:export`, { format, omit_key: !data.has("key") });
+  const file = await get(path`worksheets/${worksheet.name}:export`, {
+    format,
+    omit_key: !data.has("key"),
+  });
   download(new Blob([bytes(file.data)], { type: file.media_type }), file.file_name);
-  fill(byId("download-notes"), paragraphs([`Downloaded ${file.file_name}. ${FORMATS[format][1]}`, ...file.notes]));
+  fill(
+    byId("download-notes"),
+    paragraphs([`Downloaded ${file.file_name}. ${FORMATS[format][1]}`, ...file.notes]),
+  );
 }
 
 const formats = byId("download").elements.format;
-fill(formats, Object.entries(FORMATS).map(([format, [label]]) => option(format, label)));
-formats.addEventListener("change", () => (byId("with-key").hidden = !["html", "docx"].includes(formats.value)));
+fill(
+  formats,
+  Object.entries(FORMATS).map(([format, [label]]) => option(format, label)),
+);
+formats.addEventListener(
+  "change",
+  () => (byId("with-key").hidden = !["html", "docx"].includes(formats.value)),
+);
 onSubmit(byId("download"), save, paper);
 byId("rename").addEventListener("click", rename);
 byId("delete").addEventListener("click", remove);
