@@ -60,7 +60,7 @@ def evaluation(tg):
 def test_a_classifier_carries_its_scores_and_says_what_it_left_out(tg, trained):
     scores = trained.evaluation
     assert (list(trained.l1s), scores.texts, scores.authors) == (["de", "es", "fr"], 48, 24)
-    assert scores.balanced_accuracy.value > 0.9
+    assert scores.balanced_accuracy.value > 0.9 > scores.balanced_accuracy.low
     assert tg.list_classifiers() == [trained]
     said = " ".join(scores.warnings)
     for part in (

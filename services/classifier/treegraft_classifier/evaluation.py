@@ -97,7 +97,7 @@ def evaluate(job: Job, request: pb.EvaluateRequest, start: StartFold) -> pb.Eval
         outcomes = trial.run(unseen, [recipe], (), "Training without each L1")
         for split, (found,) in zip(unseen, outcomes, strict=True):
             abstained = (found.reasons != Reason.ANSWERED).astype(float)
-            share = trial.truth_of(split.test).mean(abstained, balanced=False)
+            share = trial.truth_of(split.test).share(abstained)
             result.unseen_abstentions[split.name].CopyFrom(share)
     return result
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import linalg, sparse
 
-from treegraft_shared.kernels import FloatArray, IntArray, kernel
+from treegraft_shared.kernels import BoolArray, FloatArray, IntArray, kernel
 
 # A column with more entries than this share of the rows is cheaper in a dense product.
 _DENSE_SHARE = 1 / 24
@@ -25,7 +25,7 @@ def gram(features: sparse.csr_array) -> FloatArray:
     """The inner product of every pair of rows."""
     columns = features.tocsc()
     height = features.shape[0]
-    is_dense = np.diff(columns.indptr) > height * _DENSE_SHARE
+    is_dense = _is_dense(features)
     products = np.zeros((height, height), np.float32)
     _add_lower_products(columns.indptr, columns.indices, columns.data, ~is_dense, products)
     products += np.tril(products, -1).T
@@ -34,6 +34,11 @@ def gram(features: sparse.csr_array) -> FloatArray:
         block = columns[:, dense[start : start + _DENSE_COLUMNS_AT_ONCE]].toarray()
         products += block @ block.T
     return products
+
+
+def _is_dense(features: sparse.csr_array) -> BoolArray:
+    rows, columns = features.shape
+    return np.asarray(np.bincount(features.indices, minlength=columns) > rows * _DENSE_SHARE)
 
 
 @kernel
@@ -87,10 +92,13 @@ def solve_primal(
     """
     classes = targets.shape[1]
     scales = np.sqrt(weights, dtype=np.float32).repeat(classes, axis=1)
+    is_dense = _is_dense(features)
+    dense, rest = features[:, is_dense].toarray(), features[:, ~is_dense]
 
     def apply(vectors: FloatArray) -> FloatArray:
         scaled = scales * vectors
-        return scales * (features @ (features.T @ scaled) + scaled.sum(axis=0)) + penalty * vectors
+        products = dense @ (dense.T @ scaled) + rest @ (rest.T @ scaled) + scaled.sum(axis=0)
+        return scales * products + penalty * vectors
 
     residuals = scales * np.tile(targets.astype(np.float32), weights.shape[1])
     solution, directions = np.zeros_like(residuals), residuals.copy()
@@ -105,7 +113,8 @@ def solve_primal(
         residuals -= steps * images
         norms, previous = np.square(residuals).sum(axis=0), norms
         directions = residuals + norms / np.maximum(previous, 1e-30) * directions
-    return [from_dual(features, part) for part in np.hsplit(scales * solution, weights.shape[1])]
+    parts = (np.hsplit(each, weights.shape[1]) for each in from_dual(features, scales * solution))
+    return list(map(Linear, *parts))
 
 
 def from_dual(features: sparse.csr_array, alphas: FloatArray) -> Linear:

@@ -31,13 +31,20 @@ class Truth:
         estimate = metrics.mean_estimate(values, self.labels, self.authors, balanced=balanced)
         return pb.Estimate(**estimate._asdict())
 
+    def share(self, hits: FloatArray, *, balanced: bool = False) -> pb.Estimate:
+        """Resampling finds no doubt where nobody errs, so the interval is at least that case's."""
+        estimate = self.mean(hits, balanced=balanced)
+        surest = 0.025 ** (1 / len(np.unique(self.authors)))
+        estimate.low, estimate.high = min(estimate.low, surest), max(estimate.high, 1 - surest)
+        return estimate
+
     def score(self, name: str, guesses: IntArray) -> pb.SystemScore:
         hits = self.hits(guesses)
         return pb.SystemScore(
             name=name,
             texts=len(hits),
-            accuracy=self.mean(hits, balanced=False),
-            balanced_accuracy=self.mean(hits, balanced=True),
+            accuracy=self.share(hits),
+            balanced_accuracy=self.share(hits, balanced=True),
         )
 
     def scores(
@@ -62,8 +69,8 @@ def summarise(recipe: Recipe, truth: Truth, outcome: Outcome) -> pb.Evaluation:
     return pb.Evaluation(
         texts=len(hits),
         authors=len(np.unique(truth.authors)),
-        accuracy=truth.mean(hits, balanced=False),
-        balanced_accuracy=truth.mean(hits, balanced=True),
+        accuracy=truth.share(hits),
+        balanced_accuracy=truth.share(hits, balanced=True),
         chance=1 / len(truth.l1s),
         macro_f1=f1[matrix.any(axis=1)].mean(),
         l1s=[
