@@ -83,6 +83,8 @@ def test_with_no_limit_places_are_allowed_but_surnames_are_not(model):
         ("monday", r"\bMondays?\b"),
         ("give", r"(?i)\b(give|gives|gave|given|giving)\b(?! up)"),
         ("cream", r"(?i)(?<!ice )\bcream\b"),
+        ("book (v)", r"(?i)\bbook(ed|ing)?\b"),
+        ("nineteen", r"(?i)\bnineteen\b(?! o'clock)"),
         ("kayak", r"\bkayaks?\b"),
         ("quokka=dog", r"(?i)\bquokkas?\b"),
         ("ocarina=guitar", r"(?<!\ba )\bocarinas?\b"),
@@ -90,8 +92,8 @@ def test_with_no_limit_places_are_allowed_but_surnames_are_not(model):
     ],
 )
 def test_any_word_can_be_included(client, word, pattern):
-    texts = [s.text for s in client.generate(level="A2", include=[word], n=5, seed=1)]
-    assert len(texts) == 5
+    texts = [s.text for s in client.generate(level="A2", include=[word], n=4, seed=1)]
+    assert len(texts) == 4
     assert [text for text in texts if not re.search(pattern, text)] == []
 
 

@@ -70,6 +70,7 @@ _RESPELLINGS = (
     (r"(?<=..)que\b", "ck"),
     (r"[- ]", ""),
 )
+_LATIN = re.compile("[A-Za-zÀ-ž]")
 _VECTOR_COUNT = 5  # below this, a word's vector is mostly noise
 _CLOSE = 0.45
 _CLOSE_IF_LISTED = 0.25
@@ -83,7 +84,7 @@ def choose_donors(term: Term, judge: Judge, thesaurus: Thesaurus) -> Donors | No
     for word_class, members, lenders in _SERIES:
         if re.fullmatch(members, word) and (not term.entry.classes or word_class in classes):
             return Donors(word_class, [w for w in lenders.split() if w != word], Kinship.SAME)
-    if not classes or (word_class := classes[0]) not in OPEN_CLASSES or not word[0].isalpha():
+    if not classes or (word_class := classes[0]) not in OPEN_CLASSES or not _LATIN.match(word):
         return None
     for respelled in (re.sub(*rule, word) for rule in _RESPELLINGS):
         if respelled != word and lexicon.everyday_classes(respelled)[:1] == (word_class,):

@@ -152,6 +152,7 @@ class Lexicon:
                 for number in self._spelled(spelling)
                 if (token := self.tokens[number]).upos in tags
                 and (token.lemma == headword or self._is_inflected(token))
+                and not self._is_mistagged(number)
             ]
         return sorted(found)
 
@@ -180,6 +181,12 @@ class Lexicon:
             or levels[word_class] == lowest != UNGRADED
             or (lowest == UNGRADED and uses[word_class] * 4 >= sum(uses.values()))
         )
+
+    def _is_mistagged(self, number: int) -> bool:
+        """A verb *books*, among hundreds of the noun, is most likely the parser's error."""
+        token = self.tokens[number]
+        uses = self.counts[self.written(token.form)].sum()
+        return token.xpos == "VBZ" and bool(self.counts[number] * 30 < uses)
 
     def _is_inflected(self, token: Token) -> bool:
         """A parser takes *swam* for a verb of its own. *Found* is one, since it has *founding*."""

@@ -13,6 +13,7 @@ from treegraft_generator.entries import OBJECT, POSSESSIVE, REFLEXIVE, Entry, pa
 from treegraft_generator.inflection import inflect
 from treegraft_generator.judge import Judge
 from treegraft_generator.judge.features import Matrix
+from treegraft_generator.levels import UNGRADED
 from treegraft_generator.lexicon import Lexicon
 from treegraft_generator.names import PRONOUN_OF
 from treegraft_generator.terms import Term
@@ -54,7 +55,8 @@ class Target:
     @property
     def least_score(self) -> float:
         """The score below which no sentence is better than a borrowed one."""
-        return 0.6 if self.term.is_known else 0.3
+        is_graded = (self.term.lexicon.levels[self.term.ids] < UNGRADED).any()
+        return 0.6 if is_graded or self.term.count >= 5 else 0.3
 
     @property
     def given(self) -> list[str]:
@@ -171,6 +173,9 @@ class Borrowed(Target):
         words = [step.word for step in self.term.steps]
         if "-" in (before.form, after.form) or after.xpos == "RP":
             return False
+        if self._class == "number":  # a sum or a time of day holds only for its own number
+            is_alone = sum(token.upos == "NUM" for token in tokens) == 1
+            return is_alone and (after.xpos == "NNS" or after.form == ".") and before.form != "at"
         if self._class == "noun":
             return after.upos != "NOUN" and (at == 0 or before.upos != "NOUN")
         if self._class != "verb" or len(words) == 1:

@@ -91,7 +91,8 @@ class Term:
             return
         word, wanted = self.steps[step]
         if word == OBJECT and step == len(self.steps) - 1:
-            yield ()  # a question or a passive has moved it
+            if _has_object(tokens, at):
+                yield ()
         elif at == len(tokens):
             return
         elif ids[at] in wanted:
@@ -191,6 +192,13 @@ class Term:
             found = [number for full in words for number in self.lexicon.written(full)]
             return [number for number in found if self.lexicon.tokens[number].form == word]
         return self.lexicon.written(full_form(Token(word.lower(), "", "", "")))
+
+
+def _has_object(tokens: Sequence[Token], at: int) -> bool:
+    """Whether a phrase that ends before `at` has an object: after it, inside it, or moved away."""
+    follows = at < len(tokens) and tokens[at].upos not in ("ADP", "PUNCT", "CCONJ")
+    inside = tokens[at - 1].xpos == "RP" and _is_noun_phrase(tokens[at - 2 : at - 1])
+    return follows or inside or any(token.xpos in ("WP", "WDT", "VBN") for token in tokens[:at])
 
 
 def _is_noun_phrase(tokens: Sequence[Token]) -> bool:

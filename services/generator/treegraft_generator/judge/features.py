@@ -57,7 +57,7 @@ def network_features(network: Network, table: WordTable, batch: Batch, trusted: 
 
     A word's *fit* is log P(word | context) - log P(word), which asks nothing of its frequency.
     """
-    surprise = -log_probabilities(network, batch.ids, batch.lengths)
+    surprise: Matrix = -log_probabilities(network, batch.ids, batch.lengths).astype(float)
     fit = -surprise - table.log_rates[batch.ids]
     fit[batch.starts] = 0
     fit = np.where(fit < 0, fit * np.minimum(trusted, np.roll(trusted, 1)), fit)
@@ -77,4 +77,6 @@ def network_features(network: Network, table: WordTable, batch: Batch, trusted: 
 
 
 def _totals(batch: Batch) -> Callable[[NDArray[np.int64], Matrix], Matrix]:
-    return lambda at, values: np.bincount(batch.owners[at], values, len(batch.lengths))
+    return lambda at, values: np.bincount(batch.owners[at], values, len(batch.lengths)).astype(
+        float
+    )

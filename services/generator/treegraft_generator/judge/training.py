@@ -32,7 +32,6 @@ def train_judge(
     texts: Sequence[str],
     *,
     seed: int = 0,
-    feedback: Sequence[Labelled] = (),
     epochs: int = 7,
     width: int = 192,
     hidden: int = 512,
@@ -61,8 +60,7 @@ def train_judge(
         progress=progress or (lambda done, total: None),
         checkpoints=checkpoints,
     )
-    judge = Judge(table, network, (Evidence.of(table, texts),), *read_weights(data_table("judge")))
-    return refit(judge, feedback)
+    return Judge(table, network, (Evidence.of(table, texts),), *read_weights(data_table("judge")))
 
 
 def extend(judge: Judge, texts: Sequence[str]) -> Judge:

@@ -59,7 +59,7 @@ class Judge:
         features = self.evidence_features(texts, given)
         score = logistic(features @ self.screening_weights)
         hopeful = np.flatnonzero(score >= SCREENING_MARK)
-        more = self.network_features([texts[number] for number in hopeful], given)
+        more = self.network_features([texts[number] for number in hopeful.tolist()], given)
         score[hopeful] = logistic(np.hstack([features[hopeful], more]) @ self.weights)
         # The network never read a school's added text or its approved sentences.
         for body in self.evidence[1:]:

@@ -96,7 +96,8 @@ class WordTable:
 
     def batch(self, texts: Sequence[str]) -> Batch:
         edge = (0, _hash(EDGE), _hash(EDGE), _hash(EDGE), 0)
-        rows, lengths = [], []
+        rows: list[tuple[int, ...]] = []
+        lengths = []
         for text in texts:
             tokens = split(text)
             rows += (edge, *map(self._row, tokens), edge)
