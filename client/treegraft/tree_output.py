@@ -1,5 +1,6 @@
 """What `parse` and `corpus export` share: the options of a view, and the formats of trees."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
@@ -10,6 +11,9 @@ import typer
 from treegraft.connection import read_file, write_file
 from treegraft.terminal import printable, say
 from treegraft.v1.parser_pb2 import ParsedSentence, ParsedText, ViewSpec
+from treegraft_shared.function_words import UNK
+
+_LEAF = re.compile(r"([^ ()]+)\)")
 
 Format = Literal["conllu", "penn", "tree", "svg"]
 
@@ -19,7 +23,10 @@ To = Annotated[
 ]
 Output = Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE")]
 Representation = Annotated[
-    str, typer.Option(metavar="bp|bps|km|dp|dpa|given", help="By default bp; for drawings, dp.")
+    str,
+    typer.Option(
+        metavar="bp|bps|km|dp|dpa|penn|given", help="By default penn, and dp for drawings."
+    ),
 ]
 Unk = Annotated[
     str,
@@ -51,18 +58,15 @@ def choose_views(
         spec.unk = spec.unk or "function-words"
     is_plain = spec.unk in ("", "none") and not {f.name for f, _ in spec.ListFields()} - {"unk"}
     to = to or ("conllu" if is_plain else "penn")
-    if to == "conllu":
-        if not is_plain:
-            raise typer.BadParameter(
-                "CoNLL-U has all words and relations. For a view, use --to penn."
-            )
-        return to, []
-    if to == "penn" and not spec.representation:
-        spec.representation = "bps" if spec.splits else "bp"
-    return to, [spec]
+    if not spec.representation and (spec.splits or to == "penn"):
+        spec.representation = "bps" if spec.splits else "penn"
+    if to == "conllu" and (spec.representation not in ("", "dp") or spec.merge_names):
+        raise typer.BadParameter("CoNLL-U cannot hold that view. Use --to penn.")
+    return to, [] if to == "conllu" and is_plain else [spec]
 
 
 def write_trees(texts: Iterable[ParsedText], to: Format, output: Path | None) -> None:
+    texts = _unfiltered(texts)
     pieces = _conllu(texts) if to == "conllu" else _trees(texts, to)
     if output:
         write_file(output, (piece.encode() for piece in pieces))
@@ -72,25 +76,27 @@ def write_trees(texts: Iterable[ParsedText], to: Format, output: Path | None) ->
 
 
 def _trees(texts: Iterable[ParsedText], to: Format) -> Iterator[str]:
-    filtered = 0
-
-    def kept() -> Iterator[str]:
-        nonlocal filtered
-        for tree in (sentence.trees[0] for text in texts for sentence in text.sentences):
-            filtered += not tree
-            if tree:
-                yield tree
-
+    trees = (sentence.trees[0] for text in texts for sentence in text.sentences)
     if to == "penn":
-        yield from (tree + "\n" for tree in kept())
+        yield from (tree + "\n" for tree in trees)
     else:
         from treegraft_shared.brackets import read_brackets
         from treegraft_shared.drawing import draw_svg, draw_text
 
-        nested = (read_brackets(tree).nested(0) for tree in kept())
+        nested = (read_brackets(tree).nested(0) for tree in trees)
         yield from (
             [draw_svg(*nested) + "\n"] if to == "svg" else (draw_text(t) + "\n\n" for t in nested)
         )
+
+
+def _unfiltered(texts: Iterable[ParsedText]) -> Iterator[ParsedText]:
+    filtered = 0
+    for text in texts:
+        for place in reversed(range(len(text.sentences))):
+            if text.sentences[place].trees == [""]:
+                del text.sentences[place]
+                filtered += 1
+        yield text
     if filtered:
         say(f"Sentences that the filters left out: {filtered:,}")
 
@@ -110,6 +116,12 @@ def _conllu(texts: Iterable[ParsedText]) -> Iterator[str]:
 
 def _conllu_sentence(sentence: ParsedSentence, source: str) -> str:
     """Words are spelled as they were typed, and those that share a span get a line for it."""
+    hidden = set()
+    for tree in sentence.trees:
+        for word, leaf in zip(sentence.words, _LEAF.findall(tree), strict=True):
+            if leaf.startswith(UNK):
+                word.form, word.lemma = leaf, ""
+                hidden.add(word.start)
     numbered = enumerate(sentence.words, 1)
     tokens = [
         (span, list(words)) for span, words in groupby(numbered, lambda n: (n[1].start, n[1].end))
@@ -117,8 +129,8 @@ def _conllu_sentence(sentence: ParsedSentence, source: str) -> str:
     lines, surface = [], ""
     for place, ((start, end), words) in enumerate(tokens, 1):
         typed = " ".join(source[start:end].split())
-        if len(words) == 1 and len(typed) != len(words[0][1].form):
-            typed = words[0][1].form
+        if start in hidden or (len(words) == 1 and len(typed) != len(words[0][1].form)):
+            typed = "".join(word.form for _, word in words)
         is_joined = place < len(tokens) and tokens[place][0][0] == end
         misc = "SpaceAfter=No|" * is_joined + f"TokenRange={start}:{end}"
         surface += typed + " " * (not is_joined)

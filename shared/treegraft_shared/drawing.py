@@ -72,9 +72,9 @@ def _lay_out(tree: Nested) -> list[_Node]:
 def draw_text(tree: Nested) -> str:
     """
     >>> print(draw_text(("NP", [("DT", ["the"]), ("NN", [])])))
-       NP
-     ┌──┴──┐
-    DT    NN
+      NP
+     ┌─┴──┐
+    DT   NN
      │
     the
     """

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 __all__ = ["ParsedTexts", "View", "ViewSpec", "fetch_view", "fetch_views", "parse_texts"]
 
-REPRESENTATIONS = ("bp", "bps", "km", "dp", "dpa", "given")
+REPRESENTATIONS = ("bp", "bps", "km", "dp", "dpa", "penn", "given")
 UNKINGS = ("none", "function-words", "signatures", "threshold")
 
 VIEW_VERSION = 1

@@ -49,6 +49,23 @@ def test_a_run_on_line_is_split_between_words():
     assert sum(len(passage.text.split()) for passage in passages) == 50_000
 
 
+def test_given_tokens_are_never_changed():
+    tokens = ["See", "<b>", "&amp;", "“", "x" * 500, "don't"]
+    ((sentence,),) = load_engine().parse(["\t ".join(tokens)], "tokens")
+    assert [word.form for word in sentence.words] == tokens
+
+
+def test_a_language_without_spaces_is_cut_between_sentences():
+    passages = split_passages("我喜欢英语。" * 700 + "好" * 2500, "prose", limit_words=False)
+    assert [(len(p.text), p.is_cut) for p in passages] == [
+        (1998, False),
+        (1998, False),
+        (204, False),
+        (2000, True),
+        (500, False),
+    ]
+
+
 def test_the_vocabulary_does_not_grow():
     engine = load_engine()
     before = len(engine.nlp.vocab.strings)

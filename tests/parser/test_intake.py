@@ -98,6 +98,14 @@ def test_each_variant_gives_the_clean_corpus(name):
     assert columns({name: VARIANTS[name]}, "author", "l1", "text") == CLEAN
 
 
+@pytest.mark.parametrize(
+    "text", ["Essay\tAna Ruiz\nMy town, I think, is nice.", "Café", "Él é", "(A) I agree."]
+)
+def test_an_essay_is_not_taken_for_anything_else(text):
+    for encoding in ("utf-8", "cp1252", "utf-16"):
+        assert columns({"a.txt": text.encode(encoding)}, "text") == [(text,)]
+
+
 def test_a_form_has_its_question_over_the_texts():
     answer = "I went to the beach with my family and we swam in the sea all day."
     table = separated(

@@ -3,6 +3,7 @@ import re
 
 import conllu
 import pytest
+from tests.servers import until
 
 from treegraft import Treegraft
 from treegraft.v1.parser_pb2 import ViewSpec
@@ -22,6 +23,8 @@ def treebank(path, **words_by_author):
 
 
 def stored_bytes(store):
+    # A worker clears its folder just after its operation has ended.
+    until(lambda: not any(store.glob("*/work/*")), seconds=20)
     files = [path for path in store.rglob("*") if path.is_file()]
     unpacked = [
         repr(unpack_table(p.read_bytes()).to_pylist()).encode()
@@ -123,6 +126,12 @@ def test_one_bad_text_does_not_fail_the_rest(tg):
         tg.parse("Hi.", engine="other")
 
 
+@pytest.mark.parametrize("representation", ["dp", "bps", "km", "given"])
+def test_a_view_may_have_no_trees(tg, representation):
+    assert tg.parse([], representation=representation, unk="signatures") == []
+    assert tg.parse("", representation=representation, unk="function-words")[0].error
+
+
 def test_conllu_output_is_read_by_another_library_and_by_ours(cli, tmp_path):
     text = "I don’t know. Yes, we do!"
     (tmp_path / "a.txt").write_text(text)
@@ -146,6 +155,10 @@ def test_parse_prints_views_and_drawings(cli, tmp_path):
     )[1]
     assert [len(re.findall(r"[^ ()]+\)", line)) for line in output.splitlines()] == [4, 1]
     assert "(PRON we)" in output
+    hidden = cli("parse", path, "--to", "conllu", "--unk", "function-words", "--clauses-only")
+    assert conllu.parse(hidden[1])[0].metadata["text"] == "We like UNK-UNK ."
+    assert "left out: 1" in hidden[2]
+    assert "@" not in cli("parse", path, "--to", "penn")[1]
     assert "┴" in cli("parse", path, "--to", "tree")[1]
     assert cli("parse", path, "--to", "svg", "-o", tmp_path / "a.svg")[0] == 0
     assert (tmp_path / "a.svg").read_text().count("<svg") == 1

@@ -655,8 +655,9 @@ class ViewSpec(_message.Message):
     MERGE_NAMES_FIELD_NUMBER: _builtins.int
     SPLITS_FIELD_NUMBER: _builtins.int
     representation: _builtins.str
-    """"bp", "bps", "km", "dp", "dpa", or "given": imported Penn trees as they are, and otherwise
-    "dp". The default is "dp", or "bp" for a corpus of Penn trees.
+    """"bp", "bps", "km", "dp" or "dpa"; "penn": constituents that are not binarized; or "given": a
+    sentence's own Penn tree as it is, and otherwise "dp".
+    The default is "dp", or "bp" for a corpus of Penn trees.
     """
     unk: _builtins.str
     """"none" (the default), "function-words", "signatures" or "threshold"."""

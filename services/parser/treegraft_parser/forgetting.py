@@ -19,7 +19,9 @@ def forget_author(name: str, author: str, job: Job) -> ForgetAuthorResponse:
         version = waiting[-1]
         seen.add(version)
         corpus = Corpus(catalogue.open(KIND, f"{name}@{version}"))
-        rows = corpus.select([f"author={author}"]).tolist()
+        # A text with no known writer goes by its id.
+        filters = ([f"author={author}"], ["author=", f"id={author}"])
+        rows = [row for where in filters for row in corpus.select(where).tolist()]
         if not rows:
             continue
         dependents.update(catalogue.made_from(corpus.artifact.path))

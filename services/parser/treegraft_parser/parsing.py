@@ -40,8 +40,11 @@ def parse_entries(entries: Iterable[Entry], parser: str) -> Iterator[Parsed]:
             yield from load_engine(parser).parse_counting_cuts(texts, layout or "prose")
 
 
-def parsed_texts(documents: Sequence[Parsed], views: Iterable[View]) -> list[pb.ParsedText]:
-    """Each text's message, with its trees in views whose rows count these texts."""
+def parsed_texts(
+    documents: Sequence[Parsed], views: Iterable[View], rows: Sequence[int] = ()
+) -> list[pb.ParsedText]:
+    """Each text's message, with its trees. ``rows`` are the texts' rows in the views, rising."""
+    rows = rows or range(len(documents))
     messages = []
     for sentences, cuts in documents:
         message = pb.ParsedText(cuts=cuts)
@@ -53,10 +56,13 @@ def parsed_texts(documents: Sequence[Parsed], views: Iterable[View]) -> list[pb.
                     head=head, deprel=deprel, start=start, end=end,
                 )  # fmt: skip
         messages.append(message)
-    for view in views:
-        places = zip(view.rows.tolist(), view.sentences.tolist(), strict=True)
-        trees = dict(zip(places, write_brackets(view.trees), strict=True))
-        for row, message in enumerate(messages):
+    for view in views if rows else ():
+        first, stop = view.rows.searchsorted([rows[0], rows[-1] + 1])
+        places = zip(
+            view.rows[first:stop].tolist(), view.sentences[first:stop].tolist(), strict=True
+        )
+        trees = dict(zip(places, write_brackets(view.trees.slice(first, stop)), strict=True))
+        for row, message in zip(rows, messages, strict=True):
             for place, parsed in enumerate(message.sentences):
                 parsed.trees.append(trees.get((row, place), ""))
     return messages

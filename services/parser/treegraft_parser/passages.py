@@ -11,7 +11,8 @@ Layout: TypeAlias = Literal["prose", "lines", "tokens"]
 
 MAX_PASSAGE_CHARACTERS = 2000
 """Parsers' time and memory grow faster than a sentence's length, so a longer one is split."""
-MAX_WORD_CHARACTERS = 100
+MAX_WORD_CHARACTERS = 300
+"""For a tokenizer of rules, whose time grows with the square of a word's length."""
 
 _ATTRIBUTES = r"(?:\s[^<>\n]{0,300})?/?>"
 _BLOCK_TAG = rf"</?(?:br|p|div|li|ul|ol|h[1-6]|tr|td|table|blockquote|html|body){_ATTRIBUTES}"
@@ -24,11 +25,12 @@ _UNTIDY = re.compile(
     r"|&(?:amp|lt|gt|quot|apos|[lr][sd]quo|[mn]dash|hellip|#3[49]|#82\d\d);",
     re.IGNORECASE,
 )
+_UNTIDY_SPACE = re.compile(r"(?! \S)(?P<gap>\s++)")
 _ONLY_GAPS = re.compile(f"(?:{_GAP})*+", re.IGNORECASE)
 _LINE_END = re.compile(rf"\r\n|[\n\r\x0b\x0c\x85\u2028\u2029]|(?P<tag>{_BLOCK_TAG})", re.IGNORECASE)
 _SPACE = re.compile(r"\s|&nbsp;", re.IGNORECASE)
 _STRAIGHT_QUOTES = str.maketrans("‘’‚‛´`“”„‟", "''''''\"\"\"\"")
-_SENTENCE_END = re.compile(r"""[.!?。！？]["')\]]*(?= )""")
+_SENTENCE_END = re.compile(r"""[.!?]["')\]]*(?= )|[。！？][」』]?""")
 _ENDS_SENTENCE = re.compile(r"""[.!?:。！？]["')\]]*$""")
 _LONG_WORD = re.compile(rf"(?<!\S)\S{{{MAX_WORD_CHARACTERS + 1}}}")
 _WRAPPED_WIDTHS = range(55, 101)
@@ -62,17 +64,23 @@ class Passage(NamedTuple):
         return self.origins.span(self.offset + start, self.offset + end)
 
 
-def split_passages(text: str, layout: Layout) -> list[Passage]:
+def split_passages(text: str, layout: Layout, *, limit_words: bool = True) -> list[Passage]:
     """The paragraphs of prose, or the lines, with HTML tags read as the white space they make.
 
     >>> [passage.text for passage in split_passages("I’m  <b>here</b>.<br/>Yes", "prose")]
     ["I'm here.", 'Yes']
     """
-    tidy, origins = _tidy(text, keep_quotes=layout == "tokens")
+    are_tokens = layout == "tokens"
+    tidy, origins = _tidy(text, only_spaces=are_tokens)
     return [
-        Passage(tidy[start:end].replace("\n", " "), start, origins, is_cut)
-        for block_start, block_end in _blocks(tidy, layout)
-        for start, end, is_cut in _within_limits(tidy, block_start, block_end)
+        Passage(
+            tidy[start:end].replace("\n", " "),
+            start,
+            origins,
+            end < stop and (is_cut or layout != "prose"),
+        )
+        for first, stop in _blocks(tidy, layout)
+        for start, end, is_cut in _within_limits(tidy, first, stop, limit_words and not are_tokens)
     ]
 
 
@@ -81,7 +89,7 @@ def has_words(text: str) -> bool:
     return _ONLY_GAPS.fullmatch(text) is None
 
 
-def _tidy(text: str, *, keep_quotes: bool) -> tuple[str, Origins]:
+def _tidy(text: str, *, only_spaces: bool) -> tuple[str, Origins]:
     """Each gap becomes a space, a newline, a form feed (between paragraphs) or nothing."""
     origins = Origins([0], [0], [0])
 
@@ -95,8 +103,9 @@ def _tidy(text: str, *, keep_quotes: bool) -> tuple[str, Origins]:
             origins.shifts.append(shift)
         return new
 
-    tidy = _UNTIDY.sub(replace, text)
-    return tidy if keep_quotes else tidy.translate(_STRAIGHT_QUOTES), origins
+    if only_spaces:
+        return _UNTIDY_SPACE.sub(replace, text), origins
+    return _UNTIDY.sub(replace, text).translate(_STRAIGHT_QUOTES), origins
 
 
 def _gap(gap: str) -> str:
@@ -125,18 +134,20 @@ def _runs_on(line: str, following: str) -> bool:
     return following[0].islower() or len(line) in _WRAPPED_WIDTHS
 
 
-def _within_limits(tidy: str, start: int, end: int) -> Iterator[tuple[int, int, bool]]:
+def _within_limits(
+    tidy: str, start: int, end: int, limit_words: bool
+) -> Iterator[tuple[int, int, bool]]:
     while True:
         limit = min(end, start + MAX_PASSAGE_CHARACTERS)
         window = tidy[start : min(end, limit + 1)].replace("\n", " ")
-        if long_word := _LONG_WORD.search(window, 0, limit - start):
+        if limit_words and (long_word := _LONG_WORD.search(window, 0, limit - start)):
             length, is_cut = long_word.end() - 1, True
         elif limit == end:
             yield start, end, False
             return
-        elif stops := list(_SENTENCE_END.finditer(window)):
+        elif stops := [s for s in _SENTENCE_END.finditer(window) if s.end() <= limit - start]:
             length, is_cut = stops[-1].end(), False
         else:
-            length, is_cut = window.rindex(" "), True
+            length, is_cut = window.rindex(" ") if " " in window else limit - start, True
         yield start, start + length, is_cut
         start += length + (window[length] == " ")

@@ -14,7 +14,7 @@ from treegraft_shared.calls import Call
 from treegraft_shared.errors import AlreadyExists, InvalidArgument
 from treegraft_shared.jobs import Job
 from treegraft_shared.names import check_name
-from treegraft_shared.paging import page
+from treegraft_shared.paging import MAX_SIZE, page
 
 if TYPE_CHECKING:
     from treegraft_parser.intake import Intake
@@ -85,7 +85,7 @@ class ParserServicer:
         def rows_after(key: str) -> list[int]:
             if key and not (key.isascii() and key.isdigit() and len(key) < 12):
                 raise InvalidArgument("page_token is not one that this list gave.", "BAD_PAGE")
-            return list(rows[rows > int(key or -1)])
+            return list(rows[rows > int(key or -1)][: MAX_SIZE + 1])
 
         found, token = page(rows_after, str, request.page_size, request.page_token)
         response = pb.ListTextsResponse(next_page_token=token)
@@ -127,8 +127,6 @@ class ParserServicer:
         )
 
     def ExportCorpus(self, request: pb.ExportCorpusRequest, call: Call) -> Iterator[pb.ParsedText]:
-        from dataclasses import replace
-
         from treegraft_parser.engines.base import Parsed
         from treegraft_parser.parsing import describe, parsed_texts
         from treegraft_parser.stored_views import corpus_view
@@ -140,10 +138,8 @@ class ParserServicer:
         texts, documents = corpus.texts(rows), corpus.documents(rows)
         for start in range(0, len(rows), _EXPORTED_AT_ONCE):
             some = rows[start : start + _EXPORTED_AT_ONCE]
-            parts = [view.of_rows(some) for view in views]
-            parts = [replace(part, rows=some.searchsorted(part.rows)) for part in parts]
             parsed = [Parsed(document, 0) for document in islice(documents, len(some))]
-            for message in parsed_texts(parsed, parts):
+            for message in parsed_texts(parsed, views, some.tolist()):
                 describe(message, next(texts)[1])
                 yield message
 

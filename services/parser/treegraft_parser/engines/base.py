@@ -25,6 +25,9 @@ class Engine(ABC):
     identity: str
     """The engine, its model and their version, such as ``spacy:en_core_web_sm@3.8.0-1``."""
 
+    limits_words = True
+    """Whether to cut very long runs without a space. Some languages are written so."""
+
     def __init__(self) -> None:
         # Neither spaCy's memory zones nor Stanza's pipelines are thread-safe.
         self._lock = threading.Lock()
@@ -41,7 +44,7 @@ class Engine(ABC):
         waiting: list[list[Passage]] = []
         size = 0
         for text in texts:
-            waiting.append(split_passages(text, layout))
+            waiting.append(split_passages(text, layout, limit_words=self.limits_words))
             size += len(text) + 1
             if size >= _BATCH_CHARACTERS:
                 yield from self._parse_together(waiting, layout)

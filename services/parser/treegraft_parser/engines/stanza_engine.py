@@ -24,6 +24,8 @@ _WORDS_AT_ONCE = 1500
 
 
 class StanzaEngine(Engine):
+    limits_words = False
+
     def __init__(self, language: str, folder: Path | None) -> None:
         super().__init__()
         if not _LANGUAGE.fullmatch(language):

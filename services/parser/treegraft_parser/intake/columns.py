@@ -32,7 +32,6 @@ USUAL_NAMES = {
     role: [" ".join(n.split()) for n in names.split(",")] for role, names in _USUAL.items()
 }
 """For each of a corpus's own columns, what files call it, likeliest first."""
-TEXT_KEYS = frozenset(map(column_key, USUAL_NAMES["text"]))
 
 _FILE_NAME = re.compile(r"[^\n]{1,200}\.(txt|docx|conllu?|mrg|ptb)", re.IGNORECASE)
 _CEFR_LEVEL = re.compile(r"([ABC][12]\+?)( \(.*\))?", re.IGNORECASE)

@@ -125,7 +125,7 @@ def _json_values(source: Source, report: Report) -> Iterator[tuple[str, Any]]:
     for number, line in chain(opening, filled):
         place = f"{source.name}, line {number}"
         try:
-            yield place, json.loads(line, strict=False)
+            yield place, json.loads(line.rstrip().removesuffix(","), strict=False)
         except (ValueError, RecursionError) as error:
             report.skip(place, f"It is not JSON: {getattr(error, 'msg', 'it is too deep')}.")
 

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from tempfile import SpooledTemporaryFile
 from typing import IO, Literal, NamedTuple, TypeAlias
 
-from treegraft_parser.intake.columns import TEXT_KEYS
+from treegraft_parser.intake.columns import USUAL_NAMES
 from treegraft_shared.tables import column_key
 from treegraft_shared.unpacking import (
     ZIP_ERRORS,
@@ -37,6 +37,8 @@ _ABOUT_THE_FOLDER = re.compile(r"/(readme|licen[cs]e|source)(\.md|\.txt)?$", re.
 _CONLL_LINE = re.compile(r"1(-\d+)?(\t[^\t]*){7,9}$")
 _PENN_START = re.compile(r"\s*\(\s*(\(\s*[^\s()]+|[A-Z][^\sa-z()]*)\s*\(")
 _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
+_TEXT_KEYS = frozenset(map(column_key, USUAL_NAMES["text"]))
+_OTHER_KEYS = {column_key(name) for names in USUAL_NAMES.values() for name in names} - _TEXT_KEYS
 _OFFICE_PARTS: dict[str, Format] = {"word/document.xml": "docx", "xl/workbook.xml": "table"}
 
 
@@ -123,7 +125,7 @@ def _recognise(stream: IO[bytes], name: str) -> Format | None:
         lines = [line[:5000].rstrip("\n") for line in islice(all_lines, 60)]
     stream.seek(0)
     start = "\n".join(lines)
-    if "\0" in start or start.startswith(("%PDF", "{\\rtf")):
+    if start.count("\0") > max(1, len(start) // 1000) or start.startswith(("%PDF", "{\\rtf")):
         return None
     if _PENN_START.match(start):
         return "penn"
@@ -133,9 +135,8 @@ def _recognise(stream: IO[bytes], name: str) -> Format | None:
     if body and _CONLL_LINE.match(body[0]):
         return "conll"
     for line in body[:5]:
-        for separator in "\t,;":
-            cells = line.split(separator)
-            is_header = len(cells) > 1 and (separator == "\t" or f"{separator} " not in line)
-            if is_header and any(column_key(cell.strip('"')) in TEXT_KEYS for cell in cells):
-                return "table"
+        # An essay's own heading may have one such word, but hardly two.
+        keys = {column_key(cell.strip('" ')) for cell in re.split("[\t,;]", line)}
+        if keys & _TEXT_KEYS and keys & _OTHER_KEYS and not re.search(r"\w[,;] ", line):
+            return "table"
     return "text"

@@ -223,6 +223,6 @@ def _add_constituents(
         phrases.merge_names(tree)
     if spec.representation == "km":
         annotate(tree)
-    elif spec.representation != "given":
+    elif spec.representation in ("bp", "bps"):
         phrases.binarize(tree)
     return phrases.add_phrases(builder, tree), lifted
