@@ -138,7 +138,7 @@ class Occurrence:
 
     head: int
     words: list[int] = field(default_factory=list)
-    """One word for each word of the shape, and the neighbours that it asks for."""
+    """The words and neighbours that the shape asks for, but no head that may be any word."""
     named: dict[str, Named] = field(default_factory=dict)
 
 
@@ -195,7 +195,10 @@ class Searchable:
         if len(phrase) not in ways:
             return None
         beside = [_STEPS[t.field] for t in shape.tests if t.field in _STEPS and not t.negated]
-        near = (number + step for step in (0, *beside))
+        is_open = all(test.field == "deprel" for test in shape.tests)
+        near = (
+            number + step for step in (beside if is_open and shape.dependents else [0, *beside])
+        )
         occurrence = Occurrence(number, [n for n in near if 0 < n <= len(self.words)])
         for below in ways[len(phrase)]:
             occurrence.words += below.words

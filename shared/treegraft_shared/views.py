@@ -77,9 +77,11 @@ class View:
     def to_bytes(self) -> bytes:
         trees = self.trees
         return pack_arrays(
-            {name: getattr(self, name) for name in _PLACES}
-            | {"labels": trees.labels, "sizes": trees.sizes, "roots": trees.starts}
-            | {
+            {
+                **{name: getattr(self, name) for name in _PLACES},
+                "labels": trees.labels,
+                "sizes": trees.sizes,
+                "roots": trees.starts,
                 "symbols": np.frombuffer(json.dumps(trees.symbols).encode(), np.uint8),
                 "spec": np.frombuffer(self.spec.SerializeToString(), np.uint8),
                 "counts": np.array([self.filtered, self.lifted]),

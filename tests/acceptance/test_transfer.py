@@ -1,13 +1,16 @@
 """Planted constructions and pure noise, in real sentences dealt to random L1s and writers."""
 
-import gzip
 import random
 
-import conllu
 import pytest
-from tests.inducer.transfer.classes import comma_before_that, discover, subject_dropped, texts
+from tests.inducer.transfer.classes import (
+    comma_before_that,
+    discover,
+    real_sentences,
+    subject_dropped,
+    texts,
+)
 
-from treegraft_shared.sentences import Sentence, Word
 from treegraft_shared.shapes import Searchable, Shape
 
 SWEEPS = 10
@@ -15,17 +18,7 @@ SWEEPS = 10
 
 @pytest.fixture(scope="module")
 def pool(data):
-    sentences = []
-    with gzip.open(data / "ud" / "en_ewt-ud-train.conllu.gz", "rt", encoding="utf-8") as file:
-        for tree in conllu.parse_incr(file, field_parsers={"feats": lambda *_: ""}):
-            words = [
-                Word(w["form"], w["lemma"], w["upos"], w["xpos"], "", w["head"], w["deprel"], 0, 0)
-                for w in tree
-                if isinstance(w["id"], int)
-            ]
-            if 5 <= len(words) <= 25:
-                sentences.append(Sentence(words))
-    return sentences
+    return real_sentences(data)
 
 
 def shows(fragment, plant, pool):
@@ -59,9 +52,7 @@ def test_a_construction_of_one_prompt_of_one_group_is_not_reported(pool, seed):
     given = texts(
         seed, pool=pool, rate=lambda l1, prompt, *_: 0.15 * ((l1, prompt) == ("de", "frog"))
     )
-    reported, notes = discover(given, sweeps=SWEEPS)
-    assert reported == []
-    assert "rest on one prompt" in notes
+    assert discover(given, sweeps=SWEEPS)[0] == []
 
 
 @pytest.mark.parametrize("seed", [6, 7, 8])

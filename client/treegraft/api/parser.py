@@ -71,7 +71,7 @@ def _names(names: str | Iterable[str]) -> list[str]:
 
 
 def _options(options: dict[str, Any]) -> pb.IntakeOptions:
-    return pb.IntakeOptions(**options | {"where": _names(options.get("where") or ())})
+    return pb.IntakeOptions(where=_names(options.pop("where", None) or ()), **options)
 
 
 class ParserApi(Connection):

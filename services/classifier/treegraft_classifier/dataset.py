@@ -88,7 +88,8 @@ def load_dataset(sources: Sequence[Source]) -> Dataset:
     """The texts that can be used. The warnings say what became of the others."""
     _check_parsers(sources)
     chosen = [_chosen_rows(source) for source in sources]
-    texts, l1s, writers = [], [], []
+    texts, l1s = [], []
+    writers: list[tuple[str, str]] = []
     for source, rows in zip(sources, chosen, strict=True):
         table = source.corpus.table(["text", "l1", "author"]).take(rows).to_pydict()
         texts += table["text"]

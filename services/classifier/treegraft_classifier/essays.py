@@ -14,7 +14,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from treegraft_shared.kernels import IntArray
 from treegraft_shared.sentences import Sentence
-from treegraft_shared.trees import offsets, ranges
+from treegraft_shared.trees import Int64Array, offsets, ranges
 from treegraft_shared.views import View, ViewSpec
 
 Unit = Literal["text", "sentence"]
@@ -47,9 +47,9 @@ class Essays:
     texts: Sequence[str]
     symbols: Sequence[str]
     words: Words
-    first_words: IntArray
+    first_words: Int64Array
     """Each sentence's first word, and then the number of words."""
-    first_sentences: IntArray
+    first_sentences: Int64Array
     """Each text's first sentence, and then the number of sentences."""
     _origins: IntArray
     """Each text's row in the views."""
@@ -131,7 +131,7 @@ class Essays:
         return "".join(self.texts)
 
     @cached_property
-    def first_characters(self) -> IntArray:
+    def first_characters(self) -> Int64Array:
         return offsets([len(text) for text in self.texts])
 
     @cached_property
@@ -143,7 +143,7 @@ class Essays:
         return np.repeat(self.text_of_sentence, np.diff(self.first_words))
 
     @cached_property
-    def word_spans(self) -> tuple[IntArray, IntArray]:
+    def word_spans(self) -> tuple[Int64Array, Int64Array]:
         """Where each word starts and ends in the joined texts."""
         shift = self.first_characters[self.text_of_word]
         return self.words.starts + shift, self.words.ends + shift

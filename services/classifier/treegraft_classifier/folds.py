@@ -52,6 +52,7 @@ def by_value(
     Where that would take much of the training set, as when everyone answers every prompt, the
     value's writers are tested a third at a time. Many values are left out in groups.
     """
+    value: IntArray
     names, value = np.unique([values[row] for row in rows], return_inverse=True)
     if len(names) > MOST_FOLDS:
         value = assign_folds(np.zeros_like(value), value, MOST_FOLDS // 2, seed)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -45,8 +46,9 @@ class Induction:
             for number, view in enumerate(whole):
                 texts = np.flatnonzero(dataset.source_of == number)
                 view = view.of_rows(dataset.rows[texts])
-                parts.append(replace(view, rows=texts[dataset.rows[texts].searchsorted(view.rows)]))
-            places = {
+                rows = texts[dataset.rows[texts].searchsorted(view.rows)]
+                parts.append(replace(view, rows=rows.astype(np.int32)))
+            places: dict[str, Any] = {
                 name: np.concatenate([getattr(part, name) for part in parts])
                 for name in ("rows", "sentences", "starts", "ends")
             }
@@ -94,7 +96,7 @@ class Induction:
         """A grammar for each L1 of these rows, all backing off to one."""
         spec = self._spec(feature.partition(":")[2], learning, rows)
         grammar = self._induce("bayesian", spec, learning, rows, model="m2")
-        l1s = [self._dataset.l1s[label] for label in np.unique(self._dataset.labels[rows])]
+        l1s = [self._dataset.l1s[int(label)] for label in np.unique(self._dataset.labels[rows])]
         if lost := set(l1s) - set(grammar.data_types):
             raise FailedPrecondition(f"The sample has no tree of {min(lost)}. Raise max_trees.")
         return GenerativeScorer(spec, grammar, np.array(list(map(grammar.data_types.index, l1s))))
@@ -104,7 +106,7 @@ class Induction:
         if learning.unk in _UNKINGS_BY_COUNT:
             essays = self.essays.select(rows)
             repeated = np.flatnonzero(np.bincount(essays.words.forms) > 1)
-            spec.kept_words.extend(sorted(essays.symbols[form] for form in repeated))
+            spec.kept_words.extend(sorted(essays.symbols[form] for form in repeated.tolist()))
         return self.view(spec).spec
 
     def _induce(

@@ -60,6 +60,7 @@ def fit_member(
     problem = _Problem(lesson, blocks, member, learning)
     everyone = np.arange(len(lesson.labels))
     weightings, features = problem.features(everyone)
+    margins: FloatArray | None
     # Selection by NLF reads the labels, so it must be made again without each held-out text.
     if learning.learner == "ridge" and not learning.selects_by_nlf:
         linear, margins = problem.solve_ridge(features)
@@ -117,7 +118,7 @@ class _Problem:
             features = self.features(train)[1]
             for own, c in zip(margins, grid, strict=True):
                 own[test] = self._margins(features, self.fit(features, train, c))[test]
-        best = np.argmax((margins.argmax(axis=2) == lesson.labels) @ lesson.weights)
+        best = int(np.argmax((margins.argmax(axis=2) == lesson.labels) @ lesson.weights))
         return grid[best], margins[best]
 
     def solve_ridge(self, features: sparse.csr_array) -> tuple[Linear, FloatArray]:

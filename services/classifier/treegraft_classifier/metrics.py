@@ -69,7 +69,7 @@ def mean_estimate(
         resampled = np.vstack([members, draws]) @ kinds
         sums.append(resampled[:, 0])
         sizes.append(resampled[:, 1])
-    means = np.divide(sums, sizes).mean(axis=0) if balanced else sum(sums) / sum(sizes)
+    means = np.divide(sums, sizes).mean(axis=0) if balanced else np.sum(sums, 0) / np.sum(sizes, 0)
     return Estimate(float(means[0]), *map(float, np.quantile(means[1:], [0.025, 0.975])))
 
 

@@ -118,8 +118,8 @@ def recipe_for(system: ClassifierSystem) -> Recipe:
     except ValidationError as error:
         first = error.errors()[0]
         problem = first["msg"].removeprefix("Value error, ")
-        if first["loc"] and (name := first["loc"][0]) in known:
-            problem = f'The setting {name} is "{changes[str(name)][:80]}". {problem}'
+        if (name := str(next(iter(first["loc"]), ""))) in known:
+            problem = f'The setting {name} is "{changes[name][:80]}". {problem}'
         raise InvalidArgument(f"{problem}.", "BAD_SETTING") from None
 
 

@@ -43,7 +43,7 @@ def _is_dense(features: sparse.csr_array) -> BoolArray:
 
 @kernel
 def _add_lower_products(
-    firsts: IntArray, rows: IntArray, values: FloatArray, chosen: IntArray, products: FloatArray
+    firsts: IntArray, rows: IntArray, values: FloatArray, chosen: BoolArray, products: FloatArray
 ) -> None:
     for column in range(len(chosen)):
         if chosen[column]:

@@ -73,7 +73,7 @@ def _write_scorer(draft: Draft, name: str, scorer: Scorer) -> Json:
     for number, (space, weights) in enumerate(scorer.weights.items()):
         finder, weighting, file = space.finder, space.weighting, f"{name}-{number}.safetensors"
         arrays = {"keys": space.keys, "scales": weighting.scales, "weights": weights}
-        entry = {"file": file, "feature": finder.feature, "unit": space.unit}
+        entry: Json = {"file": file, "feature": finder.feature, "unit": space.unit}
         entry |= {"values": weighting.values, "unknown_scale": weighting.unknown_scale}
         if isinstance(finder, FragmentFinder):
             arrays |= finder.fragments.to_arrays()

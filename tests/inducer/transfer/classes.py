@@ -1,6 +1,9 @@
 """Classes of made-up writers, in which constructions can be planted."""
 
+import gzip
 import random
+
+from conllu import parse_incr
 
 from treegraft_inducer.transfer.candidates import count_candidates, sample_fragments
 from treegraft_inducer.transfer.clusters import Lexicon
@@ -53,6 +56,21 @@ def made_up(rng):
         form, upos, relation = part[-1]
         words.append((form, upos, 0 if relation == "root" else root, relation))
     return sentence(_spelled(words))
+
+
+def real_sentences(data):
+    """The English Web Treebank's sentences of 5 to 25 words."""
+    sentences = []
+    with gzip.open(data / "ud" / "en_ewt-ud-train.conllu.gz", "rt", encoding="utf-8") as file:
+        for tree in parse_incr(file, field_parsers={"feats": lambda *_: ""}):
+            words = [
+                Word(w["form"], w["lemma"], w["upos"], w["xpos"], "", w["head"], w["deprel"], 0, 0)
+                for w in tree
+                if isinstance(w["id"], int)
+            ]
+            if 5 <= len(words) <= 25:
+                sentences.append(Sentence(words))
+    return sentences
 
 
 def _prefixed(original, opening, relation):

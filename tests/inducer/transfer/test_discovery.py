@@ -22,7 +22,7 @@ def german(rate):
     return lambda l1, *_: rate * (l1 == "de")
 
 
-def test_every_candidate_is_counted_where_its_shape_matches_and_has_a_description():
+def test_every_candidate_is_counted_where_its_shape_matches():
     given = texts(0, writers=(("de", 6), ("es", 6)), each=8, rate=lambda *_: 0.3)
     given = [text._replace(factors=dict.fromkeys(FACTORS, "")) for text in given]
     sample = read_sample(given, FACTORS, Lexicon())
@@ -35,7 +35,6 @@ def test_every_candidate_is_counted_where_its_shape_matches_and_has_a_descriptio
     for fragment, column in zip(fragments, presence.toarray().T, strict=True):
         shape = Shape.parse(fragment)
         assert [bool(each.find(shape)) for each in sentences] == list(column > 0), fragment
-        assert describe(shape)[0] in "AT"
 
 
 @pytest.mark.parametrize(
@@ -69,7 +68,9 @@ def test_one_prolific_writer_makes_no_pattern():
 def test_a_level_is_a_dataset_only_if_asked():
     given = texts(5, rate=lambda l1, prompt, level, writer: 0.2 * ((l1, level) == ("de", "a2")))
     assert len(discover(given)[0]) == 1
-    assert discover(given, datasets=["level"])[0] == []
+    reported, notes = discover(given, datasets=["level"])
+    assert reported == []
+    assert "rest on one level or prompt: 1" in notes
 
 
 @pytest.mark.parametrize(("second", "holds"), [((100, 50), True), ((750, 750), False)])
@@ -136,6 +137,26 @@ def test_what_cannot_be_concluded_is_said(writers, cause):
     with pytest.raises(FailedPrecondition) as raised:
         discover(texts(9, writers=writers))
     assert cause in raised.value.message
+
+
+@pytest.mark.parametrize(
+    ("shape", "words"),
+    [
+        ("(ANY that previous=,)", "“that” straight after a comma."),
+        (
+            "(NOUN-P ... (NOUN xpos=NNS) (amod) ...)",
+            "A phrase with a plural noun, then an adjective.",
+        ),
+        (
+            "(root (ADJ-P ... (cop is) ... (ADJ) ... (!nsubj|expl)))",
+            "A main clause built on an adjective with the linking verb “is” before its main word, "
+            "and no subject.",
+        ),
+        ("(NOUN-P (det ) (NOUN UNK))", "A phrase made of a determiner, then a noun."),
+    ],
+)
+def test_a_shape_in_plain_words(shape, words):
+    assert describe(Shape.parse(shape)) == words
 
 
 def test_the_layout_has_2n_plus_1_grammars():

@@ -20,6 +20,8 @@
     subject: i you he she it we they there this that everything everyone everybody nobody nothing
   match:
     - (root (ADJ|NOUN|VERB-P (cop|aux@verb is|was previous=- next!=$subject) ... (ANY) ... (!nsubj|expl|csubj) (!punct ?)))
+    - (root (ADJ-P ... (cop@verb is|was next!=$subject) ... (ADJ) ... (!nsubj|expl|csubj) (!punct ?)))
+    - (root (VERB-P (VERB@verb has previous=-) ... (obj) ... (!nsubj) (!punct ?)))
     - (AUX@verb is|was previous=because|if|although|while next!=$subject)
     - (advcl (ANY-P ... (mark|advmod when) (cop|aux@verb is|was) ... (ANY) ... (!nsubj|expl|csubj)))
   correct: [insert "it" before verb]
@@ -162,7 +164,7 @@
     adjective: beautiful big black blue brown dangerous difficult expensive famous green huge important interesting modern red small strange white wonderful yellow
     plain-verb: be have buy wear see read visit live
   match:
-    - (NOUN-P ... (det a|an) (NOUN@noun form!=bit|little|lot) (amod@adjective (ANY-P (ANY $adjective))) ...)
+    - (NOUN-P ... (det a|an) (NOUN@noun form!=bit|little|lot) (amod@adjective (ANY-P ... (ANY $adjective|old))) ...)
   correct: [move adjective before noun]
   rewrites:
     - from: (NOUN-P ... (cop) ... (det a|an) (amod@adjective (ADJ-P (ADJ $adjective))) (NOUN@noun next=.|?|!) ...)
@@ -560,6 +562,22 @@
   rewrites:
     - from: (advcl (VERB-P (mark@word to previous!=order|as) (VERB $only-a-verb) ...))
       edits: [replace word with "for"]
+
+- name: for-to
+  title: '"For to"'
+  description: '"For" before an infinitive, as in "I came for to see you".'
+  explanation: English gives a purpose with "to" alone.
+  explanations:
+    es: Spanish has "para" before the infinitive, but English gives a purpose with "to" alone.
+    pt: Portuguese has "para" before the infinitive, but English gives a purpose with "to" alone.
+    fr: French has "pour" before the infinitive, but English gives a purpose with "to" alone.
+  example: We stopped to eat some lunch.
+  mistake: We stopped for to eat some lunch.
+  match: (ANY@word for next=to previous!=looking|waiting|asked|hoped)
+  correct: [delete word]
+  rewrites:
+    - from: (VERB-P ... (VERB lemma=go|come|stop form!=going) ... (advcl|xcomp (VERB-P (mark@to to previous!=order|as) (VERB) ...)) ...)
+      edits: [insert "for" before to]
 
 - name: want-that
   title: '"Want that"'

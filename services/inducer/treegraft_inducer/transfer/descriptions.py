@@ -124,12 +124,12 @@ def _phrase(shape: Shape, *, outermost: bool = False) -> str:
         for side, field in (("after", "previous"), ("before", "next")):
             if beside := _values(shape, field):
                 text += f" straight {side} {_quoted(beside)}"
-        return (
-            text
-            + " with nothing attached" * (outermost and shape.parts == (HEAD,))
-            + _lacking(shape)
-        )
-    runs = [list(run) for is_gap, run in groupby(shape.parts, GAP.__eq__) if is_gap is not True]
+        if outermost and shape.parts == (HEAD,):
+            text += " with nothing attached"
+        return text + _lacking(shape, "with")
+    runs = [
+        list(run) for is_gap, run in groupby(shape.parts, lambda part: part == GAP) if not is_gap
+    ]
     alone = [HEAD] in runs
     subject = _with_article(role or "phrase")
     if alone and (kind or _values(shape, "form")):
@@ -152,7 +152,7 @@ def _phrase(shape: Shape, *, outermost: bool = False) -> str:
     return f"{subject} {described}" if outermost else f"{subject} ({described})"
 
 
-def _lacking(shape: Shape) -> str:
+def _lacking(shape: Shape, link: str = "and") -> str:
     names = (_values(absent, "deprel") for absent in shape.absent)
     chief = (next((name for name in _WANTED if name in each), each[0]) for each in names if each)
-    return "".join(f", and no {_ROLES.get(name, name)}" for name in chief)
+    return "".join(f", {link} no {_ROLES.get(name, name)}" for name in chief)

@@ -9,11 +9,11 @@ from treegraft_inducer.transfer.design import Design, english_reference
 from treegraft_inducer.transfer.metrics import Numbers, chi_square
 from treegraft_inducer.transfer.redundancy import families
 from treegraft_inducer.transfer.sample import ENGLISH, Sample
-from treegraft_inducer.transfer.tallies import summing
+from treegraft_inducer.transfer.tallies import Tallies, summing
 from treegraft_shared.languages import l1_name
 
 _LEAST_RATIO, _LEAST_CHI_SQUARE = 1.5, 3.84
-_FEATURES, _FEATURE_POOL = 1000, 6000
+_FEATURES, _FEATURE_POOL = 400, 6000
 
 
 class Homes:
@@ -89,8 +89,9 @@ class Homes:
     def features(self) -> tuple[list[str], dict[str, Numbers]] | None:
         """The L1s and arrays for cross-language NLI (figure 3.12), if two L1s have treebanks.
 
-        The features are the distinct candidates that best tell the treebanks apart. The learners
-        are the held-out ones, whose L1s had no part in making the candidates.
+        The features are the distinct candidates on which the first half of the learners differ
+        most, whichever way the treebanks lean. The test sentences are the other half's. So a
+        classifier that learns from the treebanks beats chance only if the learners follow them.
         """
         sample, design = self.sample, self.design
         pairs = [
@@ -101,11 +102,15 @@ class Homes:
         if len(pairs) < 2:
             return None
         homes, learners = map(list, zip(*pairs, strict=True))
-        scores = np.nan_to_num(chi_square(self.counts[:, homes], np.bincount(sample.group)[homes]))
+        finding = design.compared & ~design.held_out
+        scores = chi_square(
+            *Tallies(sample, design).like_for_like(self.candidates.presence, finding)
+        )
+        scores *= self.counts[:, homes].sum(1) > 0
         pool = np.argsort(-scores, kind="stable")[: min(_FEATURE_POOL, (scores > 0).sum())]
         at_home = np.isin(sample.group, homes)
         presence = self.candidates.presence[:, pool].tocsr()
-        kept = list(families(presence[at_home].tocsc(), [], most=_FEATURES))
+        kept = list(families(presence[finding].tocsc(), [], most=_FEATURES))
         rows = at_home | (np.isin(sample.group, learners) & design.compared & design.held_out)
         matrix = presence[rows][:, kept]
         matrix.sort_indices()

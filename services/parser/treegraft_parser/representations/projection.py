@@ -76,7 +76,8 @@ class _Projection:
 
     def parts(self) -> list[_Part]:
         """The phrase, between the conjunctions and punctuation that belong to a higher one."""
-        before, after = [], []
+        before: list[_Part] = []
+        after: list[_Part] = []
         while self.left and self.left[0].relation in ("punct", "cc") and self._hoists(self.left[0]):
             before.append(self.left.pop(0))
         while self.right and self.right[-1].relation == "punct":
@@ -316,8 +317,8 @@ class _Projection:
             first = left[opener]
             if first.is_wh and first.relation != "mark":
                 first.phrase = _as_wh(first.phrase)
-            is_gerund = not is_finite and subject < 0 and self.phrase.children[-1:] and marks
-            is_gerund = is_gerund and self.word.xpos == "VBG" and first.word.form.lower() != "while"
+            is_gerund = self.word.xpos == "VBG" and not is_finite and subject < 0
+            is_gerund &= bool(marks) and first.word.form.lower() != "while"
             label = "PP" if is_gerund else "SBARQ" if is_question else "SBAR"
             self._wrap(label, len(left))
             self._coordinate_clauses(None)

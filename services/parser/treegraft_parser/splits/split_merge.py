@@ -122,4 +122,5 @@ def _merge(grammar: SplitGrammar, productions: Productions) -> SplitGrammar:
     numbers = np.cumsum(is_new) - 1 - np.repeat(offsets(narrower.widths)[:-1], grammar.widths)
     layout = _Layout(grammar)
     places = layout.places(narrower, numbers[starts[layout.symbols] + layout.subsymbols])
-    return replace(narrower, weights=_Layout(narrower).normalised(np.bincount(places, counts)))
+    pooled = np.bincount(places, counts).astype(np.float64)
+    return replace(narrower, weights=_Layout(narrower).normalised(pooled))

@@ -1,0 +1,178 @@
+"""The rules that keep an item to one answer, on sentences whose trees are written out."""
+
+import random
+import re
+from itertools import permutations
+
+import pytest
+
+from treegraft_generator.exercises.checker import Checker
+from treegraft_generator.exercises.distractors import distractors
+from treegraft_generator.exercises.hints import letters_hint
+from treegraft_generator.exercises.mistakes import repair_hint
+from treegraft_generator.exercises.orders import tiles_for
+from treegraft_generator.exercises.sources import Change, Source
+from treegraft_generator.exercises.wrongforms import wrong_forms
+from treegraft_generator.model import Model
+from treegraft_generator.safety import SafetyFilter
+from treegraft_generator.shipped import starter
+from treegraft_generator.vocabulary import Vocabulary
+from treegraft_shared.sentences import Word
+
+UPOS = {"NN": "NOUN", "VB": "VERB", "MD": "AUX", "JJ": "ADJ", "RB": "ADV", "PR": "PRON"}
+UPOS |= {"DT": "DET", "IN": "ADP", "RP": "ADP", "TO": "PART", "CD": "NUM", ".": "PUNCT"}
+UPOS |= {"CC": "CCONJ"}
+
+
+def source(tree):
+    """Words are form/xpos/head/relation[/lemma], and * marks the practised one."""
+    text, words, practised = "", [], 0
+    for at, piece in enumerate(f"{tree} ././{_root(tree)}/punct".split()):
+        form, xpos, head, relation, *lemma = piece.lstrip("*").split("/")
+        practised = at if piece[0] == "*" else practised
+        text += " " * (at > 0 and form != ".")
+        upos = "AUX" if relation in ("aux", "cop") else UPOS[xpos[:2]]
+        span = len(text), len(text) + len(form)
+        words.append(
+            Word(form, *(lemma or [form.lower()]), upos, xpos, "", int(head), relation, *span)
+        )
+        text += form
+    return Source(text, words, words[practised].lemma, practised, practised)
+
+
+def _root(tree):
+    return next(n for n, piece in enumerate(tree.split(), 1) if "/0/" in piece)
+
+
+@pytest.fixture(scope="module")
+def checker():
+    model = Model(starter())
+    return Checker(model.judge, Vocabulary(model.lexicon, level="A2"), SafetyFilter())
+
+
+@pytest.mark.parametrize(
+    ("tree", "expected"),
+    [
+        ("She/PRP/3/nsubj can/MD/3/aux *eat/VB/0/root", "eats ate eaten eating"),
+        ("She/PRP/2/nsubj *eats/VBZ/0/root/eat", "eat eaten eating"),
+        ("We/PRP/2/nsubj *walked/VBD/0/root/walk", "walks walking"),
+        # "She put it" is the past.
+        ("She/PRP/2/nsubj *puts/VBZ/0/root/put it/PRP/2/obj", "putting"),
+        ("The/DT/2/det family/NN/3/nsubj *eats/VBZ/0/root/eat", ""),
+        # "It is rain" is English.
+        ("It/PRP/3/nsubj is/VBZ/3/aux/be *raining/VBG/0/root/rain", "rained"),
+        # So is "I went to dances".
+        ("I/PRP/2/nsubj went/VBD/0/root/go to/TO/4/mark *dance/VB/2/advcl", ""),
+        ("I/PRP/2/nsubj have/VBP/0/root two/CD/4/nummod *cats/NNS/2/obj/cat", "cat"),
+        ("I/PRP/2/nsubj have/VBP/0/root the/DT/4/det *cats/NNS/2/obj/cat", ""),
+        ("They/PRP/3/nsubj *were/VBD/3/cop/be happy/JJ/0/root", "was"),
+        (
+            "I/PRP/2/nsubj wish/VBP/0/root he/PRP/5/nsubj *was/VBD/5/cop/be happy/JJ/2/ccomp",
+            "",
+        ),
+    ],
+)
+def test_only_forms_that_cannot_be_right_are_wrong(checker, tree, expected):
+    sentence = source(tree)
+    found = {change.words for change in wrong_forms(sentence, sentence.head, checker)}
+    assert found == set(expected.split())
+
+
+def test_an_untaught_inflection_is_no_distractor(checker):
+    sentence = source("She/PRP/3/nsubj can/MD/3/aux *eat/VB/0/root")
+    beginners = checker._replace(untaught=frozenset({"VBD", "VBN"}))
+    assert {change.words for change in wrong_forms(sentence, 2, beginners)} == {"eats", "eating"}
+
+
+def test_the_judge_drops_a_distractor_that_makes_good_english(checker):
+    sentence = source("I/PRP/2/nsubj have/VBP/0/root a/DT/4/det *cat/NN/2/obj")
+    changes = [Change(9, 12, word, "") for word in ("dog", "cats", "arrive")]
+    assert [change.words for change in checker.confirmed(sentence, changes, 2)] == [
+        "cats",
+        "arrive",
+    ]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_neither_an_article_nor_a_capital_gives_the_answer_away(checker, seed):
+    after_an = source("She/PRP/2/nsubj ate/VBD/0/root/eat an/DT/4/det *apple/NN/2/obj")
+    changes = distractors(after_an, [], checker, random.Random(seed))
+    assert len(changes) == 3
+    for change in changes:
+        assert not re.search(r"\ba [aeiou]|\ban (?![aeiou]|hour|honest)", after_an.changed(change))
+    opening = source("*Children/NNS/2/nsubj/child like/VBP/0/root milk/NN/2/obj")
+    words = [change.words for change in distractors(opening, [], checker, random.Random(seed))]
+    assert len(words) >= 2
+    assert all(word[0].isupper() for word in words)
+
+
+@pytest.mark.parametrize(
+    ("word", "rivals"),
+    [
+        ("cat", "car cap cup cot cow"),
+        ("book", "bike boat ball boot bowl"),
+        ("horse", "house hotel"),
+        ("bread", "beard board brand"),
+    ],
+)
+def test_a_hint_rules_out_the_other_words_that_would_fit(checker, word, rivals):
+    hint = letters_hint(f"I like this {word}.", 12, 12 + len(word), checker)
+
+    def obeys(filler):
+        if hint.startswith("letters: "):
+            return sorted(hint[9:].split(", ")) == sorted(filler)
+        return re.fullmatch(hint.replace(" ", "").replace("_", "."), filler)
+
+    assert [filler for filler in (word, *rivals.split()) if obeys(filler)] == [word]
+    assert word not in re.sub("[ ,]", "", hint)
+
+
+@pytest.mark.parametrize(
+    ("tree", "other"),
+    [
+        (
+            "I/PRP/2/nsubj turned/VBD/0/root off/RP/2/compound:prt the/DT/6/det big/JJ/6/amod "
+            "light/NN/2/obj",
+            "I turned the big light off",
+        ),
+        (
+            "We/PRP/2/nsubj go/VBP/0/root to/IN/4/case school/NN/2/obl by/IN/6/case bus/NN/2/obl",
+            "We go by bus to school",
+        ),
+        (
+            "I/PRP/2/nsubj have/VBP/0/root a/DT/4/det cat/NN/2/obj and/CC/7/cc a/DT/7/det "
+            "dog/NN/4/conj",
+            "I have a dog and a cat",
+        ),
+        (
+            "She/PRP/3/nsubj sometimes/RB/3/advmod eats/VBZ/0/root a/DT/6/det big/JJ/6/amod "
+            "breakfast/NN/3/obj",
+            "She eats a big breakfast sometimes",
+        ),
+    ],
+)
+def test_tiles_cannot_make_a_second_good_order(checker, tree, other):
+    sentence = source(tree)
+    first, *rest = tiles_for(sentence, checker)
+    orders = {" ".join([first, *order]).lower() for order in permutations(rest)}
+    assert sentence.text[:-1].lower() in orders
+    assert other.lower() not in orders
+
+
+@pytest.mark.parametrize(
+    ("wrong", "right", "hint"),
+    [
+        ("Is cold.", "It's cold.", 'Add "it".'),
+        ("I must to go.", "I must go.", "Take out one word."),
+        ("I know, that he is here.", "I know that he is here.", "Take out a punctuation mark."),
+        ("I speak english.", "I speak English.", "Check the capital letters."),
+        ("I no swim.", "I don't swim.", 'Change "no": d _ _ \' t'),
+        (
+            "He has a car red.",
+            "He has a red car.",
+            'Change the order of the words. Start with "He", and end with "car".',
+        ),
+    ],
+)
+def test_a_correction_says_what_kind_of_repair_it_wants(wrong, right, hint):
+    assert repair_hint(wrong, right) == hint
