@@ -32,7 +32,8 @@ def compile_protos(output: Path) -> None:
         f"-I{longrunning.parent.parent}",
         *(f"--plugin={plugins / name}" for name in ("protoc-gen-mypy", "protoc-gen-mypy_grpc")),
         *(f"--{kind}_out={output}" for kind in ("python", "grpc_python")),
-        *(f"--{kind}_out=quiet:{output}" for kind in ("mypy", "mypy_grpc")),
+        f"--mypy_out=quiet,relax_strict_optional_primitives:{output}",
+        f"--mypy_grpc_out=quiet:{output}",
         *("--include_imports", "--include_source_info", f"-o{output / 'image.binpb'}"),
     ]
     if subprocess.run([*command, *map(str, protos)]).returncode:

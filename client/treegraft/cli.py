@@ -60,8 +60,9 @@ def _build(arguments: Sequence[str]) -> Any:
     for name in [name for name in names if name in arguments] or names:
         module = importlib.import_module(f"{commands.__name__}.{name}")
         if hasattr(module, "app"):
-            bare = {"callback": _help_when_bare, "invoke_without_command": True}
-            app.add_typer(module.app, name=name, **bare)  # type: ignore[arg-type]
+            app.add_typer(
+                module.app, name=name, callback=_help_when_bare, invoke_without_command=True
+            )
         elif hasattr(module, "command"):
             app.command(name)(module.command)
     root = typer.main.get_command(app)

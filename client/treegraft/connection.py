@@ -4,13 +4,13 @@ import secrets
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
 from google.longrunning import operations_proto_pb2 as operations_pb2
 from google.longrunning.operations_pb2_grpc import OperationsStub
 
+from treegraft.arguments import StrPath
 from treegraft.launcher import client_node
 from treegraft.v1.common_pb2 import FileChunk, Progress
 from treegraft_shared.calls import Call, Response, result_of
@@ -19,8 +19,6 @@ from treegraft_shared.methods import Channel, Method
 from treegraft_shared.settings import load_settings
 from treegraft_shared.store import CHUNK_BYTES
 from treegraft_shared.uploads import to_chunks
-
-StrPath = str | PathLike[str]
 
 _PATIENCE_SECONDS = 120
 

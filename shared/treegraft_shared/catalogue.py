@@ -13,7 +13,6 @@ from datetime import UTC, datetime, timedelta
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-import treegraft
 from treegraft_shared.artifacts import MANIFEST, Artifact, pack_arrays, version_prefix
 from treegraft_shared.checkpoints import drop_checkpoints
 from treegraft_shared.errors import Aborted, AlreadyExists, DataLoss, FailedPrecondition, NotFound
@@ -247,10 +246,12 @@ class Draft:
         version. A writer that has published to this name before gets that version back.
         With `instead_of`, this version takes that one's place in the name's history.
         """
+        from importlib import metadata
+
         store, writer = self._catalogue.store, self._catalogue.writer
         manifest = {
             "format_version": FORMAT_VERSION,
-            "treegraft_version": treegraft.__version__,
+            "treegraft_version": metadata.version("treegraft"),
             "kind": self.kind,
             "name": self.name,
             "version": self.version,

@@ -67,7 +67,7 @@ class Node:
         if method.descriptor.server_streaming:
             return _stream(handler, request, call)
         try:
-            repeated = method.response is Operation and getattr(request, "request_id", "")
+            repeated = getattr(request, "request_id", "") if method.response is Operation else ""
             return (repeated and call.earlier(repeated)) or handler(request, call)
         finally:
             call.close()

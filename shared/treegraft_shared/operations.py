@@ -108,7 +108,7 @@ class Operations:
         if state is None:
             raise NotFound(f'There is no operation "{name[:120]}".', "UNKNOWN_OPERATION")
         pulse = {} if state["done"] else self._pulse(state)
-        if not state["done"] and time.time() > pulse.get("expires", state["expires"]):
+        if not state["done"] and time.time() > (state | pulse)["expires"]:
             self.replace_worker(identifier, state["attempt"], "stopped answering")
             return self.get(identifier)
         return _message(identifier, state, pulse)
@@ -240,7 +240,7 @@ def _text(data: bytes) -> str:
 
 
 def _message(identifier: str, state: Data, pulse: dict[str, Any]) -> Operation:
-    shown = {field: pulse.get(field) for field in ("stage", "done", "total", "figures")}
+    shown = {field: pulse[field] for field in pulse.keys() & {"stage", "done", "total", "figures"}}
     progress = Progress(method=state["method"], attempt=state["attempt"], **shown)
     progress.create_time.FromMicroseconds(int(state["created"] * 1e6))
     operation = Operation(name=f"operations/{identifier}", done=state["done"])

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from functools import cached_property
 
+from treegraft.arguments import StrPath
 from treegraft.connection import (
     Connection,
-    StrPath,
     file_chunks,
     new_request_id,
     pages,

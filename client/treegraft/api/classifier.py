@@ -5,11 +5,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import TypedDict, Unpack
 
-from treegraft.connection import Connection, StrPath, pages, write_file
+from treegraft.arguments import Strings, StrPath, listed
+from treegraft.connection import Connection, pages, write_file
 from treegraft.v1 import classifier_pb2 as pb
 from treegraft.v1.classifier_pb2_grpc import ClassifierServiceStub
 
-Names = str | Sequence[str]
 Text = str | tuple[str, str]
 """A text, or its id and the text."""
 
@@ -22,8 +22,8 @@ class HoldOut(TypedDict, total=False):
 
     folds: int
     leave_out: str
-    test: Names
-    test_where: Names
+    test: Strings
+    test_where: Strings
     per_l1: tuple[int, int]
     """Draw `folds` random samples, with these numbers of training and test texts of each L1."""
 
@@ -38,12 +38,12 @@ class ClassifierApi(Connection):
     def train_classifier(
         self,
         name: str,
-        corpus: Names,
+        corpus: Strings,
         *,
-        where: Names = (),
-        extra: Names = (),
+        where: Strings = (),
+        extra: Strings = (),
         preset: str = "",
-        features: Names = (),
+        features: Strings = (),
         settings: Mapping[str, object] | None = None,
         seed: int = 0,
     ) -> pb.Classifier:
@@ -114,15 +114,15 @@ class ClassifierApi(Connection):
 
     def evaluate(
         self,
-        corpus: Names,
+        corpus: Strings,
         *,
-        where: Names = (),
-        extra: Names = (),
+        where: Strings = (),
+        extra: Strings = (),
         preset: str = "",
-        features: Names = (),
+        features: Strings = (),
         settings: Mapping[str, object] | None = None,
         ablate: bool = False,
-        compare: Names = (),
+        compare: Strings = (),
         unseen: bool = False,
         seed: int = 0,
         **hold_out: Unpack[HoldOut],
@@ -133,7 +133,7 @@ class ClassifierApi(Connection):
             system=_system(preset, features, settings),
             hold_out=_hold_out(**hold_out),
             ablate=ablate,
-            compare=_listed(compare),
+            compare=listed(compare),
             unseen=unseen,
             seed=seed,
         )
@@ -148,11 +148,11 @@ class ClassifierApi(Connection):
 
     def rerun_papers(
         self,
-        corpus: Names,
+        corpus: Strings,
         *,
-        where: Names = (),
-        extra: Names = (),
-        tables: Names = (),
+        where: Strings = (),
+        extra: Strings = (),
+        tables: Strings = (),
         settings: Mapping[str, object] | None = None,
         seed: int = 0,
         **hold_out: Unpack[HoldOut],
@@ -161,7 +161,7 @@ class ClassifierApi(Connection):
         request = pb.RerunPapersRequest(
             texts=_texts(corpus, where, extra),
             hold_out=_hold_out(**hold_out),
-            tables=_listed(tables),
+            tables=listed(tables),
             settings=_spelled(settings),
             seed=seed,
         )
@@ -175,10 +175,6 @@ class ClassifierApi(Connection):
         return self.wait(self.classifier.EvaluateCrossLanguage(request), pb.CrossLanguageEvaluation)
 
 
-def _listed(names: Names) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)
-
-
 def _spelled(settings: Mapping[str, object] | None) -> dict[str, str]:
     return {
         name: ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
@@ -186,32 +182,32 @@ def _spelled(settings: Mapping[str, object] | None) -> dict[str, str]:
     }
 
 
-def _texts(corpus: Names, where: Names, extra: Names) -> pb.TrainingTexts:
+def _texts(corpus: Strings, where: Strings, extra: Strings) -> pb.TrainingTexts:
     return pb.TrainingTexts(
-        corpora=_listed(corpus), where=_listed(where), extra_corpora=_listed(extra)
+        corpora=listed(corpus), where=listed(where), extra_corpora=listed(extra)
     )
 
 
 def _system(
-    preset: str, features: Names, settings: Mapping[str, object] | None
+    preset: str, features: Strings, settings: Mapping[str, object] | None
 ) -> pb.ClassifierSystem:
     return pb.ClassifierSystem(
-        preset=preset, features=_listed(features), settings=_spelled(settings)
+        preset=preset, features=listed(features), settings=_spelled(settings)
     )
 
 
 def _hold_out(
     folds: int = 0,
     leave_out: str = "",
-    test: Names = (),
-    test_where: Names = (),
+    test: Strings = (),
+    test_where: Strings = (),
     per_l1: tuple[int, int] = (0, 0),
 ) -> pb.HoldOut:
     return pb.HoldOut(
         folds=folds,
         leave_out=leave_out,
-        test_corpora=_listed(test),
-        test_where=_listed(test_where),
+        test_corpora=listed(test),
+        test_where=listed(test_where),
         train_per_l1=per_l1[0],
         test_per_l1=per_l1[1],
     )

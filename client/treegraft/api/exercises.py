@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
-from treegraft.api.generator import Paths, Strings, generate_request
-from treegraft.connection import Connection, StrPath, pages, write_file
+from treegraft.api.generator import generate_request, word_list_files
+from treegraft.arguments import Paths, Strings, StrPath, listed
+from treegraft.connection import Connection, pages, write_file
 from treegraft.v1 import exercises_pb2 as pb
 from treegraft.v1.exercises_pb2_grpc import ExerciseServiceStub
-from treegraft.v1.generator_pb2 import WordListFile
 
 ByUnit = Mapping[int, Strings] | None
 
@@ -36,16 +36,16 @@ class ExerciseApi(Connection):
         """Write and store a worksheet. `options` are those of `generate`; `n` counts its items."""
         request = pb.CreateWorksheetRequest(
             sentences=generate_request(**options),
-            practise=_listed(practise),
-            practise_files=_files(practise_file),
+            practise=listed(practise),
+            practise_files=word_list_files(practise_file),
             practise_units=None if practise_units is None else str(practise_units),
-            l1s=_listed(l1),
-            kinds=_listed(kind),
+            l1s=listed(l1),
+            kinds=listed(kind),
             versions=versions,
             sheet_per_l1=sheet_per_l1,
             title=title,
             name=name,
-            pairs_file=_files(pairs)[0] if pairs else None,
+            pairs_file=word_list_files(pairs)[0] if pairs else None,
         )
         return self.exercises.CreateWorksheet(request)
 
@@ -101,7 +101,9 @@ class ExerciseApi(Connection):
 
     def add_syllabus(self, name: str, files: Paths = None, **contents: Any) -> pb.Syllabus:
         """Store a syllabus from word lists, and from the keywords of `syllabus_part`."""
-        request = pb.CreateSyllabusRequest(syllabus=syllabus_part(**contents), files=_files(files))
+        request = pb.CreateSyllabusRequest(
+            syllabus=syllabus_part(**contents), files=word_list_files(files)
+        )
         request.syllabus.name = name
         return self.exercises.CreateSyllabus(request)
 
@@ -118,7 +120,7 @@ class ExerciseApi(Connection):
             name=name,
             add=syllabus_part(**contents),
             remove=syllabus_part(**(remove or {})),
-            files=_files(files),
+            files=word_list_files(files),
         )
         return self.exercises.UpdateSyllabus(request)
 
@@ -151,18 +153,10 @@ def syllabus_part(
     units, grammar = units or {}, grammar or {}
     return pb.Syllabus(
         level=level,
-        l1s=_listed(l1),
-        added_words=_listed(words),
+        l1s=listed(l1),
+        added_words=listed(words),
         units=[
-            pb.Unit(number=n, words=_listed(units.get(n)), grammar=_listed(grammar.get(n)))
+            pb.Unit(number=n, words=listed(units.get(n)), grammar=listed(grammar.get(n)))
             for n in sorted({*units, *grammar})
         ],
     )
-
-
-def _listed(given: Strings) -> list[str]:
-    return list(generate_request(words=given).words)
-
-
-def _files(given: Paths) -> list[WordListFile]:
-    return list(generate_request(vocab=given).word_lists)

@@ -1,19 +1,15 @@
 """The generator service, from Python."""
 
 import warnings
-from collections.abc import Iterable
 from functools import cached_property
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from treegraft.connection import Connection, StrPath, pages, read_file
+from treegraft.arguments import Paths, Strings, StrPath, listed, listed_paths
+from treegraft.connection import Connection, pages, read_file
 from treegraft.v1 import generator_pb2 as pb
 from treegraft.v1.common_pb2 import Artifact
 from treegraft.v1.generator_pb2_grpc import GeneratorServiceStub
-
-Strings = str | Iterable[str] | None
-Paths = StrPath | Iterable[StrPath] | None
 
 
 def generate_request(
@@ -41,20 +37,20 @@ def generate_request(
     """The request that the options of `treegraft generate` make. `vocab` names local files."""
     return pb.GenerateSentencesRequest(
         level=level,
-        word_lists=_files(vocab),
-        words=_listed(words),
+        word_lists=word_list_files(vocab),
+        words=listed(words),
         exact_forms=exact_forms,
-        exclude=_listed(exclude),
-        grammar=_listed(grammar),
+        exclude=listed(exclude),
+        grammar=listed(grammar),
         syllabus=syllabus,
         units=units,
-        include=_listed(include),
-        each=_listed(each),
-        each_lists=_files(each_file),
+        include=listed(include),
+        each=listed(each),
+        each_lists=word_list_files(each_file),
         pattern=pattern,
         min_words=min_words,
         max_words=max_words,
-        names=_listed(names),
+        names=listed(names),
         real_first=real_first,
         count=n,
         seed=seed,
@@ -106,9 +102,9 @@ class GeneratorApi(Connection):
         """Train a model. `settings` are the other fields of TrainGeneratorRequest."""
         request = pb.TrainGeneratorRequest(
             name=name,
-            corpora=_listed(corpora),
-            where=_listed(where),
-            levels=_files(levels)[0] if levels else None,
+            corpora=listed(corpora),
+            where=listed(where),
+            levels=word_list_files(levels)[0] if levels else None,
             **settings,
         )
         return self.wait(self.generator.TrainGenerator(request), Artifact)
@@ -120,10 +116,6 @@ class GeneratorApi(Connection):
         return list(pages(self.generator.ListGenerators, pb.ListGeneratorsRequest(), "generators"))
 
 
-def _listed(given: Strings) -> list[str]:
-    return [given] if isinstance(given, str) else list(given or ())
-
-
-def _files(given: Paths) -> list[pb.WordListFile]:
-    paths = [given] if isinstance(given, str | PathLike) else given or ()
+def word_list_files(given: Paths) -> list[pb.WordListFile]:
+    paths = listed_paths(given)
     return [pb.WordListFile(name=Path(path).name, data=read_file(path)) for path in paths]

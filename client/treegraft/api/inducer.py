@@ -1,13 +1,13 @@
 """The inducer service, from Python."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from treegraft.arguments import Strings, StrPath, listed
 from treegraft.connection import (
     Connection,
-    StrPath,
     file_chunks,
     new_request_id,
     pages,
@@ -17,8 +17,6 @@ from treegraft.v1 import inducer_pb2 as pb
 from treegraft.v1.common_pb2 import FileChunk
 from treegraft.v1.inducer_pb2_grpc import InducerServiceStub
 from treegraft.v1.parser_pb2 import ViewSpec
-
-Names = str | Sequence[str]
 
 
 class InducerApi(Connection):
@@ -31,20 +29,20 @@ class InducerApi(Connection):
     def induce_grammar(
         self,
         name: str,
-        corpus: Names,
+        corpus: Strings,
         *,
-        where: Names = (),
+        where: Strings = (),
         representation: str = "",
         unk: str = "",
-        resample: Names = (),
+        resample: Strings = (),
         **settings: Any,
     ) -> pb.Grammar:
         """Induce a grammar and wait for it. `settings` are fields of InduceGrammarRequest."""
         request = pb.InduceGrammarRequest(
             name=name,
-            corpora=_listed(corpus),
-            where=_listed(where),
-            resample=_listed(resample),
+            corpora=listed(corpus),
+            where=listed(where),
+            resample=listed(resample),
             **settings,
         )
         request.view.MergeFrom(ViewSpec(representation=representation, unk=unk))
@@ -74,7 +72,7 @@ class InducerApi(Connection):
         grammar: str,
         *,
         root: str = "",
-        containing: Names = (),
+        containing: Strings = (),
         min_size: int = 0,
         drawn_from: str = "",
     ) -> Iterator[pb.GrammarFragment]:
@@ -82,7 +80,7 @@ class InducerApi(Connection):
         request = pb.ListFragmentsRequest(
             grammar=grammar,
             root=root,
-            containing=_listed(containing),
+            containing=listed(containing),
             min_size=min_size,
             drawn_from=drawn_from,
             page_size=1000,
@@ -100,18 +98,18 @@ class InducerApi(Connection):
         return _deliver(self.inducer.ExportTrace(request), path)
 
     def score_trees(
-        self, grammar: str, trees: Names = (), *, texts: Names = (), data_type: str = ""
+        self, grammar: str, trees: Strings = (), *, texts: Strings = (), data_type: str = ""
     ) -> list[pb.TreeScore]:
         """The probability and best derivation of trees in brackets, and of texts' sentences."""
         request = pb.ScoreTreesRequest(
-            grammar=grammar, trees=_listed(trees), texts=_listed(texts), data_type=data_type
+            grammar=grammar, trees=listed(trees), texts=listed(texts), data_type=data_type
         )
         return list(self.inducer.ScoreTrees(request).scores)
 
     def count_fragments(
         self,
-        corpus: Names,
-        fragments: Names = (),
+        corpus: Strings,
+        fragments: Strings = (),
         *,
         by: str = "",
         examples: int = 0,
@@ -124,7 +122,12 @@ class InducerApi(Connection):
         return list(self.inducer.CountFragments(request).counts)
 
     def export_concordance(
-        self, corpus: Names, fragments: Names = (), *, path: StrPath | None = None, **search: Any
+        self,
+        corpus: Strings,
+        fragments: Strings = (),
+        *,
+        path: StrPath | None = None,
+        **search: Any,
     ) -> bytes:
         """Every occurrence in its sentence, as CSV. See `fragment_search` for `search`."""
         request = pb.ExportConcordanceRequest(search=fragment_search(corpus, fragments, **search))
@@ -132,8 +135,8 @@ class InducerApi(Connection):
 
     def export_counts(
         self,
-        corpus: Names,
-        fragments: Names = (),
+        corpus: Strings,
+        fragments: Strings = (),
         *,
         path: StrPath | None = None,
         long_form: bool = False,
@@ -147,10 +150,10 @@ class InducerApi(Connection):
 
 
 def fragment_search(
-    corpus: Names,
-    fragments: Names = (),
+    corpus: Strings,
+    fragments: Strings = (),
     *,
-    where: Names = (),
+    where: Strings = (),
     grammar: str = "",
     top: int = 0,
     representation: str = "",
@@ -161,17 +164,13 @@ def fragment_search(
     The trees are those of the grammar's view, or else of `representation` and `unk`.
     """
     return pb.FragmentSearch(
-        corpora=_listed(corpus),
-        fragments=_listed(fragments),
-        where=_listed(where),
+        corpora=listed(corpus),
+        fragments=listed(fragments),
+        where=listed(where),
         grammar=grammar,
         top=top,
         view=ViewSpec(representation=representation, unk=unk),
     )
-
-
-def _listed(names: Names) -> Sequence[str]:
-    return [names] if isinstance(names, str) else names
 
 
 def _deliver(chunks: Iterable[FileChunk], path: StrPath | None) -> bytes:

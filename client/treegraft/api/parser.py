@@ -7,9 +7,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from treegraft.arguments import Paths, listed, listed_paths
 from treegraft.connection import (
     Connection,
-    StrPath,
     file_chunks,
     new_request_id,
     pages,
@@ -20,15 +20,13 @@ from treegraft.v1.common_pb2 import Artifact
 from treegraft.v1.parser_pb2_grpc import ParserServiceStub
 from treegraft_shared.errors import InvalidArgument
 
-Paths = StrPath | Iterable[StrPath]
-
 
 def named_files(paths: Paths) -> list[tuple[str, Path]]:
     """Each file, with folders walked, after the name that it is sent under.
 
     A name has only the folders that tell the files apart, since a folder may give the L1.
     """
-    given = [Path(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+    given = [Path(path) for path in listed_paths(paths)]
     if not given:
         raise InvalidArgument("Name at least one file.", "NO_FILES")
     whole = [Path(os.path.abspath(path)) for path in given]
@@ -66,12 +64,8 @@ def input_files(paths: Paths) -> list[pb.InputFile]:
     ]
 
 
-def _names(names: str | Iterable[str]) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)
-
-
 def _options(options: dict[str, Any]) -> pb.IntakeOptions:
-    return pb.IntakeOptions(where=_names(options.pop("where", None) or ()), **options)
+    return pb.IntakeOptions(where=listed(options.pop("where", None) or ()), **options)
 
 
 class ParserApi(Connection):
@@ -117,13 +111,13 @@ class ParserApi(Connection):
     def list_texts(
         self, corpus: str, *, where: str | Iterable[str] = ()
     ) -> Iterator[pb.CorpusText]:
-        request = pb.ListTextsRequest(corpus=corpus, where=_names(where), page_size=500)
+        request = pb.ListTextsRequest(corpus=corpus, where=listed(where), page_size=500)
         return pages(self.parser.ListTexts, request, "texts")
 
     def export_corpus(
         self, name: str, *, where: str | Iterable[str] = (), views: Sequence[pb.ViewSpec] = ()
     ) -> Iterator[pb.ParsedText]:
-        request = pb.ExportCorpusRequest(name=name, where=_names(where), views=views)
+        request = pb.ExportCorpusRequest(name=name, where=listed(where), views=views)
         return iter(self.parser.ExportCorpus(request))
 
     def delete_corpus(self, name: str) -> pb.DeleteCorpusResponse:
@@ -151,8 +145,8 @@ class ParserApi(Connection):
     ) -> Artifact:
         request = pb.TrainSplitsRequest(
             name=name,
-            corpora=_names(corpora),
-            where=_names(where),
+            corpora=listed(corpora),
+            where=listed(where),
             rounds=rounds,
             max_trees=max_trees,
             seed=seed,
@@ -165,7 +159,7 @@ class ParserApi(Connection):
         """Each text's sentences. With fields of ViewSpec, each sentence has a tree in `trees`."""
         views = [pb.ViewSpec(**view)] if view else []
         request = pb.ParseTextsRequest(
-            texts=_names(texts), parser=engine, layout=layout, views=views
+            texts=listed(texts), parser=engine, layout=layout, views=views
         )
         return list(self.parser.ParseTexts(request).texts)
 

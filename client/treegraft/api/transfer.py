@@ -5,9 +5,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from treegraft.arguments import StrPath
 from treegraft.connection import (
     Connection,
-    StrPath,
     file_chunks,
     new_request_id,
     pages,

@@ -33,9 +33,9 @@ class ListArtifactsRequest(_message.Message):
     def __init__(
         self,
         *,
-        kind: _builtins.str = ...,
-        page_size: _builtins.int = ...,
-        page_token: _builtins.str = ...,
+        kind: _builtins.str | None = ...,
+        page_size: _builtins.int | None = ...,
+        page_token: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -58,7 +58,7 @@ class ListArtifactsResponse(_message.Message):
         self,
         *,
         artifacts: _abc.Iterable[_common_pb2.Artifact] | None = ...,
-        next_page_token: _builtins.str = ...,
+        next_page_token: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -80,8 +80,8 @@ class GetArtifactRequest(_message.Message):
     def __init__(
         self,
         *,
-        kind: _builtins.str = ...,
-        name: _builtins.str = ...,
+        kind: _builtins.str | None = ...,
+        name: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -106,10 +106,10 @@ class ListVersionsRequest(_message.Message):
     def __init__(
         self,
         *,
-        kind: _builtins.str = ...,
-        name: _builtins.str = ...,
-        page_size: _builtins.int = ...,
-        page_token: _builtins.str = ...,
+        kind: _builtins.str | None = ...,
+        name: _builtins.str | None = ...,
+        page_size: _builtins.int | None = ...,
+        page_token: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -135,8 +135,8 @@ class ListVersionsResponse(_message.Message):
         self,
         *,
         versions: _abc.Iterable[_common_pb2.Artifact] | None = ...,
-        next_page_token: _builtins.str = ...,
-        current: _builtins.str = ...,
+        next_page_token: _builtins.str | None = ...,
+        current: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -160,9 +160,9 @@ class UseVersionRequest(_message.Message):
     def __init__(
         self,
         *,
-        kind: _builtins.str = ...,
-        name: _builtins.str = ...,
-        version: _builtins.str = ...,
+        kind: _builtins.str | None = ...,
+        name: _builtins.str | None = ...,
+        version: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -184,8 +184,8 @@ class DeleteArtifactRequest(_message.Message):
     def __init__(
         self,
         *,
-        kind: _builtins.str = ...,
-        name: _builtins.str = ...,
+        kind: _builtins.str | None = ...,
+        name: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -229,8 +229,8 @@ class ExportArtifactRequest(_message.Message):
     def __init__(
         self,
         *,
-        kind: _builtins.str = ...,
-        name: _builtins.str = ...,
+        kind: _builtins.str | None = ...,
+        name: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -259,10 +259,10 @@ class ImportArtifactRequest(_message.Message):
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
-        replace: _builtins.bool = ...,
+        name: _builtins.str | None = ...,
+        replace: _builtins.bool | None = ...,
         chunk: _common_pb2.FileChunk | None = ...,
-        request_id: _builtins.str = ...,
+        request_id: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["chunk", b"chunk"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -300,8 +300,8 @@ class VerifyArtifactsResponse(_message.Message):
     def __init__(
         self,
         *,
-        artifact: _builtins.str = ...,
-        problem: _builtins.str = ...,
+        artifact: _builtins.str | None = ...,
+        problem: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -326,8 +326,8 @@ class CleanArtifactsRequest(_message.Message):
     def __init__(
         self,
         *,
-        keep: _builtins.int = ...,
-        validate_only: _builtins.bool = ...,
+        keep: _builtins.int | None = ...,
+        validate_only: _builtins.bool | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...

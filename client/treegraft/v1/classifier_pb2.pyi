@@ -73,8 +73,8 @@ class ClassifierSystem(_message.Message):
         def __init__(
             self,
             *,
-            key: _builtins.str = ...,
-            value: _builtins.str = ...,
+            key: _builtins.str | None = ...,
+            value: _builtins.str | None = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -100,7 +100,7 @@ class ClassifierSystem(_message.Message):
     def __init__(
         self,
         *,
-        preset: _builtins.str = ...,
+        preset: _builtins.str | None = ...,
         features: _abc.Iterable[_builtins.str] | None = ...,
         settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
     ) -> None: ...
@@ -143,12 +143,12 @@ class HoldOut(_message.Message):
     def __init__(
         self,
         *,
-        folds: _builtins.int = ...,
-        leave_out: _builtins.str = ...,
+        folds: _builtins.int | None = ...,
+        leave_out: _builtins.str | None = ...,
         test_corpora: _abc.Iterable[_builtins.str] | None = ...,
         test_where: _abc.Iterable[_builtins.str] | None = ...,
-        train_per_l1: _builtins.int = ...,
-        test_per_l1: _builtins.int = ...,
+        train_per_l1: _builtins.int | None = ...,
+        test_per_l1: _builtins.int | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -184,11 +184,11 @@ class TrainClassifierRequest(_message.Message):
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
+        name: _builtins.str | None = ...,
         texts: Global___TrainingTexts | None = ...,
         system: Global___ClassifierSystem | None = ...,
-        seed: _builtins.int = ...,
-        request_id: _builtins.str = ...,
+        seed: _builtins.int | None = ...,
+        request_id: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["system", b"system", "texts", b"texts"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -237,13 +237,13 @@ class Classifier(_message.Message):
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
-        version: _builtins.str = ...,
+        name: _builtins.str | None = ...,
+        version: _builtins.str | None = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
         l1s: _abc.Iterable[_builtins.str] | None = ...,
-        preset: _builtins.str = ...,
+        preset: _builtins.str | None = ...,
         settings: _struct_pb2.Struct | None = ...,
-        parser: _builtins.str = ...,
+        parser: _builtins.str | None = ...,
         evaluation: Global___Evaluation | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "evaluation", b"evaluation", "settings", b"settings"]  # noqa: Y015
@@ -267,8 +267,8 @@ class ListClassifiersRequest(_message.Message):
     def __init__(
         self,
         *,
-        page_size: _builtins.int = ...,
-        page_token: _builtins.str = ...,
+        page_size: _builtins.int | None = ...,
+        page_token: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -294,7 +294,7 @@ class ListClassifiersResponse(_message.Message):
         self,
         *,
         classifiers: _abc.Iterable[Global___Classifier] | None = ...,
-        next_page_token: _builtins.str = ...,
+        next_page_token: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -314,7 +314,7 @@ class GetClassifierRequest(_message.Message):
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
+        name: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -337,8 +337,8 @@ class TextToClassify(_message.Message):
     def __init__(
         self,
         *,
-        id: _builtins.str = ...,
-        text: _builtins.str = ...,
+        id: _builtins.str | None = ...,
+        text: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -369,9 +369,9 @@ class PredictRequest(_message.Message):
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
+        name: _builtins.str | None = ...,
         texts: _abc.Iterable[Global___TextToClassify] | None = ...,
-        evidence: _builtins.int = ...,
+        evidence: _builtins.int | None = ...,
         min_probability: _builtins.float | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_min_probability", b"_min_probability", "min_probability", b"min_probability"]  # noqa: Y015
@@ -403,9 +403,9 @@ class PredictTextRequest(_message.Message):
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
-        text: _builtins.str = ...,
-        evidence: _builtins.int = ...,
+        name: _builtins.str | None = ...,
+        text: _builtins.str | None = ...,
+        evidence: _builtins.int | None = ...,
         min_probability: _builtins.float | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_min_probability", b"_min_probability", "min_probability", b"min_probability"]  # noqa: Y015
@@ -434,7 +434,7 @@ class PredictResponse(_message.Message):
         self,
         *,
         predictions: _abc.Iterable[Global___Prediction] | None = ...,
-        classifier: _builtins.str = ...,
+        classifier: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -483,13 +483,13 @@ class Prediction(_message.Message):
     def __init__(
         self,
         *,
-        id: _builtins.str = ...,
-        l1: _builtins.str = ...,
-        abstained: _builtins.bool = ...,
+        id: _builtins.str | None = ...,
+        l1: _builtins.str | None = ...,
+        abstained: _builtins.bool | None = ...,
         scores: _abc.Iterable[Global___L1Score] | None = ...,
-        reason: _builtins.str = ...,
-        explanation: _builtins.str = ...,
-        error: _builtins.str = ...,
+        reason: _builtins.str | None = ...,
+        explanation: _builtins.str | None = ...,
+        error: _builtins.str | None = ...,
         evidence: _abc.Iterable[Global___Evidence] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
@@ -513,8 +513,8 @@ class L1Score(_message.Message):
     def __init__(
         self,
         *,
-        l1: _builtins.str = ...,
-        probability: _builtins.float = ...,
+        l1: _builtins.str | None = ...,
+        probability: _builtins.float | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -549,12 +549,12 @@ class Evidence(_message.Message):
     def __init__(
         self,
         *,
-        start: _builtins.int = ...,
-        end: _builtins.int = ...,
-        text: _builtins.str = ...,
-        weight: _builtins.float = ...,
-        feature: _builtins.str = ...,
-        fragment: _builtins.str = ...,
+        start: _builtins.int | None = ...,
+        end: _builtins.int | None = ...,
+        text: _builtins.str | None = ...,
+        weight: _builtins.float | None = ...,
+        feature: _builtins.str | None = ...,
+        fragment: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -619,8 +619,8 @@ class ClassifierPreset(_message.Message):
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
-        description: _builtins.str = ...,
+        name: _builtins.str | None = ...,
+        description: _builtins.str | None = ...,
         settings: _struct_pb2.Struct | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["settings", b"settings"]  # noqa: Y015
@@ -673,11 +673,11 @@ class EvaluateRequest(_message.Message):
         texts: Global___TrainingTexts | None = ...,
         system: Global___ClassifierSystem | None = ...,
         hold_out: Global___HoldOut | None = ...,
-        ablate: _builtins.bool = ...,
+        ablate: _builtins.bool | None = ...,
         compare: _abc.Iterable[_builtins.str] | None = ...,
-        unseen: _builtins.bool = ...,
-        seed: _builtins.int = ...,
-        request_id: _builtins.str = ...,
+        unseen: _builtins.bool | None = ...,
+        seed: _builtins.int | None = ...,
+        request_id: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["hold_out", b"hold_out", "system", b"system", "texts", b"texts"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -705,9 +705,9 @@ class Estimate(_message.Message):
     def __init__(
         self,
         *,
-        value: _builtins.float = ...,
-        low: _builtins.float = ...,
-        high: _builtins.float = ...,
+        value: _builtins.float | None = ...,
+        low: _builtins.float | None = ...,
+        high: _builtins.float | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -734,8 +734,8 @@ class Evaluation(_message.Message):
         def __init__(
             self,
             *,
-            key: _builtins.str = ...,
-            value: _builtins.float = ...,
+            key: _builtins.str | None = ...,
+            value: _builtins.float | None = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -755,7 +755,7 @@ class Evaluation(_message.Message):
         def __init__(
             self,
             *,
-            key: _builtins.str = ...,
+            key: _builtins.str | None = ...,
             value: Global___Estimate | None = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
@@ -851,16 +851,16 @@ class Evaluation(_message.Message):
     def __init__(
         self,
         *,
-        system: _builtins.str = ...,
-        method: _builtins.str = ...,
-        texts: _builtins.int = ...,
-        authors: _builtins.int = ...,
+        system: _builtins.str | None = ...,
+        method: _builtins.str | None = ...,
+        texts: _builtins.int | None = ...,
+        authors: _builtins.int | None = ...,
         accuracy: Global___Estimate | None = ...,
         balanced_accuracy: Global___Estimate | None = ...,
-        chance: _builtins.float = ...,
-        macro_f1: _builtins.float = ...,
+        chance: _builtins.float | None = ...,
+        macro_f1: _builtins.float | None = ...,
         l1s: _abc.Iterable[Global___L1Figures] | None = ...,
-        calibration_error: _builtins.float = ...,
+        calibration_error: _builtins.float | None = ...,
         calibration: _abc.Iterable[Global___CalibrationBin] | None = ...,
         abstentions: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
         answered_accuracy: _builtins.float | None = ...,
@@ -909,11 +909,11 @@ class L1Figures(_message.Message):
     def __init__(
         self,
         *,
-        l1: _builtins.str = ...,
-        texts: _builtins.int = ...,
-        precision: _builtins.float = ...,
-        recall: _builtins.float = ...,
-        f1: _builtins.float = ...,
+        l1: _builtins.str | None = ...,
+        texts: _builtins.int | None = ...,
+        precision: _builtins.float | None = ...,
+        recall: _builtins.float | None = ...,
+        f1: _builtins.float | None = ...,
         confusion: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
@@ -940,9 +940,9 @@ class CalibrationBin(_message.Message):
     def __init__(
         self,
         *,
-        confidence: _builtins.float = ...,
-        accuracy: _builtins.float = ...,
-        texts: _builtins.int = ...,
+        confidence: _builtins.float | None = ...,
+        accuracy: _builtins.float | None = ...,
+        texts: _builtins.int | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -990,8 +990,8 @@ class SystemScore(_message.Message):
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
-        texts: _builtins.int = ...,
+        name: _builtins.str | None = ...,
+        texts: _builtins.int | None = ...,
         accuracy: Global___Estimate | None = ...,
         balanced_accuracy: Global___Estimate | None = ...,
         difference: Global___Estimate | None = ...,
@@ -1035,12 +1035,12 @@ class HeldOutPrediction(_message.Message):
     def __init__(
         self,
         *,
-        corpus: _builtins.str = ...,
-        id: _builtins.str = ...,
-        fold: _builtins.str = ...,
-        l1: _builtins.str = ...,
+        corpus: _builtins.str | None = ...,
+        id: _builtins.str | None = ...,
+        fold: _builtins.str | None = ...,
+        l1: _builtins.str | None = ...,
         probabilities: _abc.Iterable[_builtins.float] | None = ...,
-        reason: _builtins.str = ...,
+        reason: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -1066,7 +1066,7 @@ class ExportEvaluationRequest(_message.Message):
         self,
         *,
         evaluation: Global___Evaluation | None = ...,
-        format: _builtins.str = ...,
+        format: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["evaluation", b"evaluation"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -1089,8 +1089,8 @@ class ExportEvaluationResponse(_message.Message):
     def __init__(
         self,
         *,
-        content: _builtins.bytes = ...,
-        media_type: _builtins.str = ...,
+        content: _builtins.bytes | None = ...,
+        media_type: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -1115,8 +1115,8 @@ class RerunPapersRequest(_message.Message):
         def __init__(
             self,
             *,
-            key: _builtins.str = ...,
-            value: _builtins.str = ...,
+            key: _builtins.str | None = ...,
+            value: _builtins.str | None = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -1157,8 +1157,8 @@ class RerunPapersRequest(_message.Message):
         hold_out: Global___HoldOut | None = ...,
         tables: _abc.Iterable[_builtins.str] | None = ...,
         settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
-        seed: _builtins.int = ...,
-        request_id: _builtins.str = ...,
+        seed: _builtins.int | None = ...,
+        request_id: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["hold_out", b"hold_out", "texts", b"texts"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -1189,7 +1189,7 @@ class RerunPapersResponse(_message.Message):
         self,
         *,
         tables: _abc.Iterable[Global___PaperTable] | None = ...,
-        method: _builtins.str = ...,
+        method: _builtins.str | None = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
@@ -1215,8 +1215,8 @@ class PaperTable(_message.Message):
         def __init__(
             self,
             *,
-            key: _builtins.str = ...,
-            value: _builtins.float = ...,
+            key: _builtins.str | None = ...,
+            value: _builtins.float | None = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -1246,10 +1246,10 @@ class PaperTable(_message.Message):
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
-        title: _builtins.str = ...,
+        name: _builtins.str | None = ...,
+        title: _builtins.str | None = ...,
         rows: _abc.Iterable[Global___SystemScore] | None = ...,
-        published_on: _builtins.str = ...,
+        published_on: _builtins.str | None = ...,
         published: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
@@ -1281,10 +1281,10 @@ class EvaluateCrossLanguageRequest(_message.Message):
     def __init__(
         self,
         *,
-        transfer: _builtins.str = ...,
+        transfer: _builtins.str | None = ...,
         sentences: _abc.Iterable[_builtins.int] | None = ...,
-        seed: _builtins.int = ...,
-        request_id: _builtins.str = ...,
+        seed: _builtins.int | None = ...,
+        request_id: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -1318,9 +1318,9 @@ class CrossLanguageEvaluation(_message.Message):
         self,
         *,
         l1s: _abc.Iterable[_builtins.str] | None = ...,
-        chance: _builtins.float = ...,
+        chance: _builtins.float | None = ...,
         points: _abc.Iterable[Global___CrossLanguagePoint] | None = ...,
-        fragments: _builtins.int = ...,
+        fragments: _builtins.int | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -1345,7 +1345,7 @@ class CrossLanguagePoint(_message.Message):
     def __init__(
         self,
         *,
-        sentences: _builtins.int = ...,
+        sentences: _builtins.int | None = ...,
         balanced_accuracy: Global___Estimate | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["balanced_accuracy", b"balanced_accuracy"]  # noqa: Y015
@@ -1403,7 +1403,7 @@ class FoldTask(_message.Message):
         recipes: _abc.Iterable[_builtins.str] | None = ...,
         train: _abc.Iterable[_builtins.int] | None = ...,
         test: _abc.Iterable[_builtins.int] | None = ...,
-        seed: _builtins.int = ...,
+        seed: _builtins.int | None = ...,
         redundancy: _abc.Iterable[_builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["hold_out", b"hold_out", "texts", b"texts"]  # noqa: Y015
@@ -1426,7 +1426,7 @@ class FoldResult(_message.Message):
     def __init__(
         self,
         *,
-        arrays: _builtins.bytes = ...,
+        arrays: _builtins.bytes | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...

@@ -62,9 +62,9 @@ class FileChunk(_message.Message):
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
-        data: _builtins.bytes = ...,
-        last: _builtins.bool = ...,
+        name: _builtins.str | None = ...,
+        data: _builtins.bytes | None = ...,
+        last: _builtins.bool | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -91,8 +91,8 @@ class Progress(_message.Message):
         def __init__(
             self,
             *,
-            key: _builtins.str = ...,
-            value: _builtins.float = ...,
+            key: _builtins.str | None = ...,
+            value: _builtins.float | None = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -125,12 +125,12 @@ class Progress(_message.Message):
     def __init__(
         self,
         *,
-        method: _builtins.str = ...,
-        stage: _builtins.str = ...,
-        done: _builtins.float = ...,
-        total: _builtins.float = ...,
+        method: _builtins.str | None = ...,
+        stage: _builtins.str | None = ...,
+        done: _builtins.float | None = ...,
+        total: _builtins.float | None = ...,
         figures: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
-        attempt: _builtins.int = ...,
+        attempt: _builtins.int | None = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time"]  # noqa: Y015
@@ -180,13 +180,13 @@ class Artifact(_message.Message):
     def __init__(
         self,
         *,
-        kind: _builtins.str = ...,
-        name: _builtins.str = ...,
-        version: _builtins.str = ...,
+        kind: _builtins.str | None = ...,
+        name: _builtins.str | None = ...,
+        version: _builtins.str | None = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
-        size_bytes: _builtins.float = ...,
+        size_bytes: _builtins.float | None = ...,
         settings: _struct_pb2.Struct | None = ...,
-        seed: _builtins.int = ...,
+        seed: _builtins.int | None = ...,
         inputs: _abc.Iterable[_builtins.str] | None = ...,
         facts: _struct_pb2.Struct | None = ...,
     ) -> None: ...

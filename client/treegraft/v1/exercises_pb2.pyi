@@ -93,21 +93,21 @@ class Item(_message.Message):
     def __init__(
         self,
         *,
-        id: _builtins.str = ...,
-        kind: _builtins.str = ...,
-        instruction: _builtins.str = ...,
-        text: _builtins.str = ...,
+        id: _builtins.str | None = ...,
+        kind: _builtins.str | None = ...,
+        instruction: _builtins.str | None = ...,
+        text: _builtins.str | None = ...,
         gap: Global___Gap | None = ...,
-        hint: _builtins.str = ...,
+        hint: _builtins.str | None = ...,
         choices: _abc.Iterable[Global___Choice] | None = ...,
         tiles: _abc.Iterable[_builtins.str] | None = ...,
         answers: _abc.Iterable[_builtins.str] | None = ...,
-        sentence: _builtins.str = ...,
-        word: _builtins.str = ...,
-        pattern: _builtins.str = ...,
-        l1: _builtins.str = ...,
-        feedback: _builtins.str = ...,
-        kept: _builtins.bool = ...,
+        sentence: _builtins.str | None = ...,
+        word: _builtins.str | None = ...,
+        pattern: _builtins.str | None = ...,
+        l1: _builtins.str | None = ...,
+        feedback: _builtins.str | None = ...,
+        kept: _builtins.bool | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["gap", b"gap"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -131,8 +131,8 @@ class Gap(_message.Message):
     def __init__(
         self,
         *,
-        start: _builtins.int = ...,
-        end: _builtins.int = ...,
+        start: _builtins.int | None = ...,
+        end: _builtins.int | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -157,9 +157,9 @@ class Choice(_message.Message):
     def __init__(
         self,
         *,
-        text: _builtins.str = ...,
-        answer: _builtins.bool = ...,
-        feedback: _builtins.str = ...,
+        text: _builtins.str | None = ...,
+        answer: _builtins.bool | None = ...,
+        feedback: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -189,7 +189,7 @@ class Sheet(_message.Message):
     def __init__(
         self,
         *,
-        label: _builtins.str = ...,
+        label: _builtins.str | None = ...,
         l1s: _abc.Iterable[_builtins.str] | None = ...,
         items: _abc.Iterable[Global___Item] | None = ...,
     ) -> None: ...
@@ -244,15 +244,15 @@ class Worksheet(_message.Message):
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
-        title: _builtins.str = ...,
+        name: _builtins.str | None = ...,
+        title: _builtins.str | None = ...,
         sheets: _abc.Iterable[Global___Sheet] | None = ...,
         words: _abc.Iterable[_builtins.str] | None = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
         missing_words: _abc.Iterable[_builtins.str] | None = ...,
-        seed: _builtins.int = ...,
-        model: _builtins.str = ...,
-        etag: _builtins.str = ...,
+        seed: _builtins.int | None = ...,
+        model: _builtins.str | None = ...,
+        etag: _builtins.str | None = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time"]  # noqa: Y015
@@ -280,9 +280,9 @@ class TranslationPair(_message.Message):
     def __init__(
         self,
         *,
-        english: _builtins.str = ...,
-        translation: _builtins.str = ...,
-        l1: _builtins.str = ...,
+        english: _builtins.str | None = ...,
+        translation: _builtins.str | None = ...,
+        l1: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -356,16 +356,16 @@ class CreateWorksheetRequest(_message.Message):
         sentences: _generator_pb2.GenerateSentencesRequest | None = ...,
         practise: _abc.Iterable[_builtins.str] | None = ...,
         practise_files: _abc.Iterable[_generator_pb2.WordListFile] | None = ...,
-        practise_units: _builtins.str = ...,
+        practise_units: _builtins.str | None = ...,
         l1s: _abc.Iterable[_builtins.str] | None = ...,
         kinds: _abc.Iterable[_builtins.str] | None = ...,
-        versions: _builtins.int = ...,
-        sheet_per_l1: _builtins.bool = ...,
-        title: _builtins.str = ...,
-        name: _builtins.str = ...,
+        versions: _builtins.int | None = ...,
+        sheet_per_l1: _builtins.bool | None = ...,
+        title: _builtins.str | None = ...,
+        name: _builtins.str | None = ...,
         pairs: _abc.Iterable[Global___TranslationPair] | None = ...,
         pairs_file: _generator_pb2.WordListFile | None = ...,
-        request_id: _builtins.str = ...,
+        request_id: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["pairs_file", b"pairs_file", "sentences", b"sentences"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -384,7 +384,7 @@ class GetWorksheetRequest(_message.Message):
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
+        name: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -405,8 +405,8 @@ class ListWorksheetsRequest(_message.Message):
     def __init__(
         self,
         *,
-        page_size: _builtins.int = ...,
-        page_token: _builtins.str = ...,
+        page_size: _builtins.int | None = ...,
+        page_token: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -429,7 +429,7 @@ class ListWorksheetsResponse(_message.Message):
         self,
         *,
         worksheets: _abc.Iterable[Global___Worksheet] | None = ...,
-        next_page_token: _builtins.str = ...,
+        next_page_token: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -452,9 +452,9 @@ class UpdateWorksheetRequest(_message.Message):
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
-        title: _builtins.str = ...,
-        etag: _builtins.str = ...,
+        name: _builtins.str | None = ...,
+        title: _builtins.str | None = ...,
+        etag: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -475,8 +475,8 @@ class DeleteWorksheetRequest(_message.Message):
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
-        etag: _builtins.str = ...,
+        name: _builtins.str | None = ...,
+        etag: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -499,9 +499,9 @@ class KeepItemRequest(_message.Message):
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
-        item_id: _builtins.str = ...,
-        etag: _builtins.str = ...,
+        name: _builtins.str | None = ...,
+        item_id: _builtins.str | None = ...,
+        etag: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -553,15 +553,15 @@ class EditItemRequest(_message.Message):
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
-        item_id: _builtins.str = ...,
-        etag: _builtins.str = ...,
-        sentence: _builtins.str = ...,
-        wrong_sentence: _builtins.str = ...,
+        name: _builtins.str | None = ...,
+        item_id: _builtins.str | None = ...,
+        etag: _builtins.str | None = ...,
+        sentence: _builtins.str | None = ...,
+        wrong_sentence: _builtins.str | None = ...,
         distractors: _abc.Iterable[_builtins.str] | None = ...,
         answers: _abc.Iterable[_builtins.str] | None = ...,
-        hint: _builtins.str = ...,
-        feedback: _builtins.str = ...,
+        hint: _builtins.str | None = ...,
+        feedback: _builtins.str | None = ...,
         clear: _field_mask_pb2.FieldMask | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["clear", b"clear"]  # noqa: Y015
@@ -588,10 +588,10 @@ class RejectItemRequest(_message.Message):
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
-        item_id: _builtins.str = ...,
-        etag: _builtins.str = ...,
-        fix: _builtins.str = ...,
+        name: _builtins.str | None = ...,
+        item_id: _builtins.str | None = ...,
+        etag: _builtins.str | None = ...,
+        fix: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -617,10 +617,10 @@ class ReplaceItemRequest(_message.Message):
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
-        item_id: _builtins.str = ...,
-        etag: _builtins.str = ...,
-        kind: _builtins.str = ...,
+        name: _builtins.str | None = ...,
+        item_id: _builtins.str | None = ...,
+        etag: _builtins.str | None = ...,
+        kind: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -648,10 +648,10 @@ class ExportWorksheetRequest(_message.Message):
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
-        format: _builtins.str = ...,
-        sheet: _builtins.str = ...,
-        omit_key: _builtins.bool = ...,
+        name: _builtins.str | None = ...,
+        format: _builtins.str | None = ...,
+        sheet: _builtins.str | None = ...,
+        omit_key: _builtins.bool | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -680,9 +680,9 @@ class ExportWorksheetResponse(_message.Message):
     def __init__(
         self,
         *,
-        file_name: _builtins.str = ...,
-        media_type: _builtins.str = ...,
-        data: _builtins.bytes = ...,
+        file_name: _builtins.str | None = ...,
+        media_type: _builtins.str | None = ...,
+        data: _builtins.bytes | None = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
@@ -709,7 +709,7 @@ class MarkAnswerRequest(_message.Message):
         self,
         *,
         item: Global___Item | None = ...,
-        answer: _builtins.str = ...,
+        answer: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["item", b"item"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -737,10 +737,10 @@ class Mark(_message.Message):
     def __init__(
         self,
         *,
-        correct: _builtins.bool = ...,
-        needs_teacher: _builtins.bool = ...,
-        feedback: _builtins.str = ...,
-        expected: _builtins.str = ...,
+        correct: _builtins.bool | None = ...,
+        needs_teacher: _builtins.bool | None = ...,
+        feedback: _builtins.str | None = ...,
+        expected: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -772,8 +772,8 @@ class Unit(_message.Message):
     def __init__(
         self,
         *,
-        number: _builtins.int = ...,
-        title: _builtins.str = ...,
+        number: _builtins.int | None = ...,
+        title: _builtins.str | None = ...,
         words: _abc.Iterable[_builtins.str] | None = ...,
         grammar: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
@@ -813,12 +813,12 @@ class Syllabus(_message.Message):
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
-        level: _builtins.str = ...,
+        name: _builtins.str | None = ...,
+        level: _builtins.str | None = ...,
         l1s: _abc.Iterable[_builtins.str] | None = ...,
         units: _abc.Iterable[Global___Unit] | None = ...,
         added_words: _abc.Iterable[_builtins.str] | None = ...,
-        etag: _builtins.str = ...,
+        etag: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -848,7 +848,7 @@ class CreateSyllabusRequest(_message.Message):
         *,
         syllabus: Global___Syllabus | None = ...,
         files: _abc.Iterable[_generator_pb2.WordListFile] | None = ...,
-        request_id: _builtins.str = ...,
+        request_id: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["syllabus", b"syllabus"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -867,7 +867,7 @@ class GetSyllabusRequest(_message.Message):
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
+        name: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -888,8 +888,8 @@ class ListSyllabusesRequest(_message.Message):
     def __init__(
         self,
         *,
-        page_size: _builtins.int = ...,
-        page_token: _builtins.str = ...,
+        page_size: _builtins.int | None = ...,
+        page_token: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -912,7 +912,7 @@ class ListSyllabusesResponse(_message.Message):
         self,
         *,
         syllabuses: _abc.Iterable[Global___Syllabus] | None = ...,
-        next_page_token: _builtins.str = ...,
+        next_page_token: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -950,8 +950,8 @@ class UpdateSyllabusRequest(_message.Message):
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
-        etag: _builtins.str = ...,
+        name: _builtins.str | None = ...,
+        etag: _builtins.str | None = ...,
         add: Global___Syllabus | None = ...,
         remove: Global___Syllabus | None = ...,
         files: _abc.Iterable[_generator_pb2.WordListFile] | None = ...,
@@ -975,8 +975,8 @@ class DeleteSyllabusRequest(_message.Message):
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
-        etag: _builtins.str = ...,
+        name: _builtins.str | None = ...,
+        etag: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -1004,10 +1004,10 @@ class CheckTextRequest(_message.Message):
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
-        units: _builtins.str = ...,
-        text: _builtins.str = ...,
-        model: _builtins.str = ...,
+        name: _builtins.str | None = ...,
+        units: _builtins.str | None = ...,
+        text: _builtins.str | None = ...,
+        model: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -1036,8 +1036,8 @@ class CheckTextResponse(_message.Message):
         self,
         *,
         new_words: _abc.Iterable[Global___NewWord] | None = ...,
-        word_count: _builtins.int = ...,
-        coverage: _builtins.float = ...,
+        word_count: _builtins.int | None = ...,
+        coverage: _builtins.float | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -1068,10 +1068,10 @@ class NewWord(_message.Message):
     def __init__(
         self,
         *,
-        word: _builtins.str = ...,
+        word: _builtins.str | None = ...,
         places: _abc.Iterable[Global___Gap] | None = ...,
-        unit: _builtins.int = ...,
-        level: _builtins.str = ...,
+        unit: _builtins.int | None = ...,
+        level: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...

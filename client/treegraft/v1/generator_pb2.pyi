@@ -34,8 +34,8 @@ class WordListFile(_message.Message):
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
-        data: _builtins.bytes = ...,
+        name: _builtins.str | None = ...,
+        data: _builtins.bytes | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -129,25 +129,25 @@ class GenerateSentencesRequest(_message.Message):
     def __init__(
         self,
         *,
-        level: _builtins.str = ...,
+        level: _builtins.str | None = ...,
         words: _abc.Iterable[_builtins.str] | None = ...,
         word_lists: _abc.Iterable[Global___WordListFile] | None = ...,
-        exact_forms: _builtins.bool = ...,
+        exact_forms: _builtins.bool | None = ...,
         exclude: _abc.Iterable[_builtins.str] | None = ...,
         grammar: _abc.Iterable[_builtins.str] | None = ...,
-        syllabus: _builtins.str = ...,
-        units: _builtins.str = ...,
+        syllabus: _builtins.str | None = ...,
+        units: _builtins.str | None = ...,
         include: _abc.Iterable[_builtins.str] | None = ...,
-        pattern: _builtins.str = ...,
-        min_words: _builtins.int = ...,
-        max_words: _builtins.int = ...,
-        count: _builtins.int = ...,
+        pattern: _builtins.str | None = ...,
+        min_words: _builtins.int | None = ...,
+        max_words: _builtins.int | None = ...,
+        count: _builtins.int | None = ...,
         seed: _builtins.int | None = ...,
-        model: _builtins.str = ...,
+        model: _builtins.str | None = ...,
         each: _abc.Iterable[_builtins.str] | None = ...,
         each_lists: _abc.Iterable[Global___WordListFile] | None = ...,
         names: _abc.Iterable[_builtins.str] | None = ...,
-        real_first: _builtins.bool = ...,
+        real_first: _builtins.bool | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_seed", b"_seed", "seed", b"seed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -198,16 +198,16 @@ class GeneratedToken(_message.Message):
     def __init__(
         self,
         *,
-        form: _builtins.str = ...,
-        lemma: _builtins.str = ...,
-        upos: _builtins.str = ...,
-        xpos: _builtins.str = ...,
-        feats: _builtins.str = ...,
-        head: _builtins.int = ...,
-        deprel: _builtins.str = ...,
-        start: _builtins.int = ...,
-        end: _builtins.int = ...,
-        requested: _builtins.bool = ...,
+        form: _builtins.str | None = ...,
+        lemma: _builtins.str | None = ...,
+        upos: _builtins.str | None = ...,
+        xpos: _builtins.str | None = ...,
+        feats: _builtins.str | None = ...,
+        head: _builtins.int | None = ...,
+        deprel: _builtins.str | None = ...,
+        start: _builtins.int | None = ...,
+        end: _builtins.int | None = ...,
+        requested: _builtins.bool | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -251,12 +251,12 @@ class GeneratedSentence(_message.Message):
     def __init__(
         self,
         *,
-        id: _builtins.str = ...,
-        text: _builtins.str = ...,
-        score: _builtins.float = ...,
+        id: _builtins.str | None = ...,
+        text: _builtins.str | None = ...,
+        score: _builtins.float | None = ...,
         tokens: _abc.Iterable[Global___GeneratedToken] | None = ...,
-        source: _builtins.str = ...,
-        word: _builtins.str = ...,
+        source: _builtins.str | None = ...,
+        word: _builtins.str | None = ...,
         donors: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
@@ -299,10 +299,10 @@ class GenerateSentencesResponse(_message.Message):
         self,
         *,
         sentences: _abc.Iterable[Global___GeneratedSentence] | None = ...,
-        seed: _builtins.int = ...,
-        model: _builtins.str = ...,
+        seed: _builtins.int | None = ...,
+        model: _builtins.str | None = ...,
         unknown_words: _abc.Iterable[_builtins.str] | None = ...,
-        shortfall: _builtins.str = ...,
+        shortfall: _builtins.str | None = ...,
         blocked_words: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
@@ -334,10 +334,10 @@ class Feedback(_message.Message):
     def __init__(
         self,
         *,
-        text: _builtins.str = ...,
-        approved: _builtins.bool = ...,
-        comment: _builtins.str = ...,
-        time: _builtins.str = ...,
+        text: _builtins.str | None = ...,
+        approved: _builtins.bool | None = ...,
+        comment: _builtins.str | None = ...,
+        time: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -371,10 +371,10 @@ class CreateFeedbackRequest(_message.Message):
     def __init__(
         self,
         *,
-        sentence: _builtins.str = ...,
+        sentence: _builtins.str | None = ...,
         approved: _builtins.bool | None = ...,
-        request_id: _builtins.str = ...,
-        comment: _builtins.str = ...,
+        request_id: _builtins.str | None = ...,
+        comment: _builtins.str | None = ...,
         include: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_approved", b"_approved", "approved", b"approved"]  # noqa: Y015
@@ -400,8 +400,8 @@ class ListFeedbackRequest(_message.Message):
     def __init__(
         self,
         *,
-        page_size: _builtins.int = ...,
-        page_token: _builtins.str = ...,
+        page_size: _builtins.int | None = ...,
+        page_token: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -427,7 +427,7 @@ class ListFeedbackResponse(_message.Message):
         self,
         *,
         feedback: _abc.Iterable[Global___Feedback] | None = ...,
-        next_page_token: _builtins.str = ...,
+        next_page_token: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -447,7 +447,7 @@ class DeleteFeedbackRequest(_message.Message):
     def __init__(
         self,
         *,
-        sentence: _builtins.str = ...,
+        sentence: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -529,25 +529,25 @@ class TrainGeneratorRequest(_message.Message):
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
+        name: _builtins.str | None = ...,
         corpora: _abc.Iterable[_builtins.str] | None = ...,
         where: _abc.Iterable[_builtins.str] | None = ...,
-        base: _builtins.str = ...,
-        weight: _builtins.int = ...,
-        judge_from: _builtins.str = ...,
-        new_judge: _builtins.bool = ...,
+        base: _builtins.str | None = ...,
+        weight: _builtins.int | None = ...,
+        judge_from: _builtins.str | None = ...,
+        new_judge: _builtins.bool | None = ...,
         levels: Global___WordListFile | None = ...,
-        classes: _builtins.str = ...,
-        clusters: _builtins.int = ...,
-        min_words: _builtins.int = ...,
-        max_words: _builtins.int = ...,
-        keep_fragments: _builtins.bool = ...,
-        min_count: _builtins.int = ...,
-        min_word_count: _builtins.int = ...,
-        hold_out: _builtins.bool = ...,
-        counts_only: _builtins.bool = ...,
-        seed: _builtins.int = ...,
-        request_id: _builtins.str = ...,
+        classes: _builtins.str | None = ...,
+        clusters: _builtins.int | None = ...,
+        min_words: _builtins.int | None = ...,
+        max_words: _builtins.int | None = ...,
+        keep_fragments: _builtins.bool | None = ...,
+        min_count: _builtins.int | None = ...,
+        min_word_count: _builtins.int | None = ...,
+        hold_out: _builtins.bool | None = ...,
+        counts_only: _builtins.bool | None = ...,
+        seed: _builtins.int | None = ...,
+        request_id: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["levels", b"levels"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -567,7 +567,7 @@ class GetGeneratorRequest(_message.Message):
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
+        name: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -590,8 +590,8 @@ class ListGeneratorsRequest(_message.Message):
     def __init__(
         self,
         *,
-        page_size: _builtins.int = ...,
-        page_token: _builtins.str = ...,
+        page_size: _builtins.int | None = ...,
+        page_token: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -617,7 +617,7 @@ class ListGeneratorsResponse(_message.Message):
         self,
         *,
         generators: _abc.Iterable[_common_pb2.Artifact] | None = ...,
-        next_page_token: _builtins.str = ...,
+        next_page_token: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...

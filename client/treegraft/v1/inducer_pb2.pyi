@@ -117,29 +117,29 @@ class InduceGrammarRequest(_message.Message):
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
+        name: _builtins.str | None = ...,
         corpora: _abc.Iterable[_builtins.str] | None = ...,
         where: _abc.Iterable[_builtins.str] | None = ...,
         texts: _abc.Iterable[Global___TextChoice] | None = ...,
         view: _parser_pb2.ViewSpec | None = ...,
-        method: _builtins.str = ...,
-        max_trees: _builtins.int = ...,
-        seed: _builtins.int = ...,
-        workers: _builtins.int = ...,
-        max_fragments: _builtins.int = ...,
-        trim_by: _builtins.str = ...,
-        min_count: _builtins.int = ...,
-        sweeps: _builtins.int = ...,
+        method: _builtins.str | None = ...,
+        max_trees: _builtins.int | None = ...,
+        seed: _builtins.int | None = ...,
+        workers: _builtins.int | None = ...,
+        max_fragments: _builtins.int | None = ...,
+        trim_by: _builtins.str | None = ...,
+        min_count: _builtins.int | None = ...,
+        sweeps: _builtins.int | None = ...,
         plateau: _builtins.float | None = ...,
-        chains: _builtins.int = ...,
+        chains: _builtins.int | None = ...,
         alpha: _builtins.float | None = ...,
         beta: _builtins.float | None = ...,
         gamma: _builtins.float | None = ...,
         resample: _abc.Iterable[_builtins.str] | None = ...,
-        model: _builtins.str = ...,
-        dataset: _builtins.str = ...,
-        layout: _builtins.str = ...,
-        request_id: _builtins.str = ...,
+        model: _builtins.str | None = ...,
+        dataset: _builtins.str | None = ...,
+        layout: _builtins.str | None = ...,
+        request_id: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_alpha", b"_alpha", "_beta", b"_beta", "_gamma", b"_gamma", "_plateau", b"_plateau", "alpha", b"alpha", "beta", b"beta", "gamma", b"gamma", "plateau", b"plateau", "view", b"view"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -212,7 +212,7 @@ class ChainTask(_message.Message):
         self,
         *,
         request: Global___InduceGrammarRequest | None = ...,
-        chain: _builtins.int = ...,
+        chain: _builtins.int | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["request", b"request"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -245,9 +245,9 @@ class ImportGrammarRequest(_message.Message):
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
+        name: _builtins.str | None = ...,
         view: _parser_pb2.ViewSpec | None = ...,
-        request_id: _builtins.str = ...,
+        request_id: _builtins.str | None = ...,
         chunk: _common_pb2.FileChunk | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["chunk", b"chunk", "view", b"view"]  # noqa: Y015
@@ -319,17 +319,17 @@ class Grammar(_message.Message):
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
-        version: _builtins.str = ...,
+        name: _builtins.str | None = ...,
+        version: _builtins.str | None = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
-        method: _builtins.str = ...,
+        method: _builtins.str | None = ...,
         corpora: _abc.Iterable[_builtins.str] | None = ...,
-        representation: _builtins.str = ...,
-        unk: _builtins.str = ...,
-        parser: _builtins.str = ...,
-        trees: _builtins.int = ...,
-        nodes: _builtins.float = ...,
-        fragments: _builtins.int = ...,
+        representation: _builtins.str | None = ...,
+        unk: _builtins.str | None = ...,
+        parser: _builtins.str | None = ...,
+        trees: _builtins.int | None = ...,
+        nodes: _builtins.float | None = ...,
+        fragments: _builtins.int | None = ...,
         data_types: _abc.Iterable[_builtins.str] | None = ...,
         grammars: _abc.Iterable[_builtins.str] | None = ...,
         chains: _abc.Iterable[Global___ChainSummary] | None = ...,
@@ -362,10 +362,10 @@ class ChainSummary(_message.Message):
     def __init__(
         self,
         *,
-        sweeps: _builtins.int = ...,
-        log_likelihood: _builtins.float = ...,
-        fragments: _builtins.int = ...,
-        acceptance: _builtins.float = ...,
+        sweeps: _builtins.int | None = ...,
+        log_likelihood: _builtins.float | None = ...,
+        fragments: _builtins.int | None = ...,
+        acceptance: _builtins.float | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -388,8 +388,8 @@ class ListGrammarsRequest(_message.Message):
     def __init__(
         self,
         *,
-        page_size: _builtins.int = ...,
-        page_token: _builtins.str = ...,
+        page_size: _builtins.int | None = ...,
+        page_token: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -413,7 +413,7 @@ class ListGrammarsResponse(_message.Message):
         self,
         *,
         grammars: _abc.Iterable[Global___Grammar] | None = ...,
-        next_page_token: _builtins.str = ...,
+        next_page_token: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -433,7 +433,7 @@ class GetGrammarRequest(_message.Message):
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
+        name: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -473,13 +473,13 @@ class ListFragmentsRequest(_message.Message):
     def __init__(
         self,
         *,
-        grammar: _builtins.str = ...,
-        root: _builtins.str = ...,
+        grammar: _builtins.str | None = ...,
+        root: _builtins.str | None = ...,
         containing: _abc.Iterable[_builtins.str] | None = ...,
-        min_size: _builtins.int = ...,
-        drawn_from: _builtins.str = ...,
-        page_size: _builtins.int = ...,
-        page_token: _builtins.str = ...,
+        min_size: _builtins.int | None = ...,
+        drawn_from: _builtins.str | None = ...,
+        page_size: _builtins.int | None = ...,
+        page_token: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -506,8 +506,8 @@ class ListFragmentsResponse(_message.Message):
         self,
         *,
         fragments: _abc.Iterable[Global___GrammarFragment] | None = ...,
-        next_page_token: _builtins.str = ...,
-        total_size: _builtins.int = ...,
+        next_page_token: _builtins.str | None = ...,
+        total_size: _builtins.int | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -532,8 +532,8 @@ class GrammarFragment(_message.Message):
         def __init__(
             self,
             *,
-            key: _builtins.str = ...,
-            value: _builtins.int = ...,
+            key: _builtins.str | None = ...,
+            value: _builtins.int | None = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -557,8 +557,8 @@ class GrammarFragment(_message.Message):
     def __init__(
         self,
         *,
-        fragment: _builtins.str = ...,
-        count: _builtins.int = ...,
+        fragment: _builtins.str | None = ...,
+        count: _builtins.int | None = ...,
         uses: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
@@ -584,8 +584,8 @@ class ExportGrammarRequest(_message.Message):
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
-        format: _builtins.str = ...,
+        name: _builtins.str | None = ...,
+        format: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -608,8 +608,8 @@ class ExportTraceRequest(_message.Message):
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
-        format: _builtins.str = ...,
+        name: _builtins.str | None = ...,
+        format: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -642,10 +642,10 @@ class ScoreTreesRequest(_message.Message):
     def __init__(
         self,
         *,
-        grammar: _builtins.str = ...,
+        grammar: _builtins.str | None = ...,
         trees: _abc.Iterable[_builtins.str] | None = ...,
         texts: _abc.Iterable[_builtins.str] | None = ...,
-        data_type: _builtins.str = ...,
+        data_type: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -692,8 +692,8 @@ class TreeScore(_message.Message):
         def __init__(
             self,
             *,
-            key: _builtins.str = ...,
-            value: _builtins.float = ...,
+            key: _builtins.str | None = ...,
+            value: _builtins.float | None = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -729,13 +729,13 @@ class TreeScore(_message.Message):
     def __init__(
         self,
         *,
-        tree: _builtins.str = ...,
-        data_type: _builtins.str = ...,
-        log_probability: _builtins.float = ...,
+        tree: _builtins.str | None = ...,
+        data_type: _builtins.str | None = ...,
+        log_probability: _builtins.float | None = ...,
         data_types: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
         derivation: _abc.Iterable[Global___DerivationStep] | None = ...,
-        derivation_log_probability: _builtins.float = ...,
-        unknown_productions: _builtins.int = ...,
+        derivation_log_probability: _builtins.float | None = ...,
+        unknown_productions: _builtins.int | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -761,9 +761,9 @@ class DerivationStep(_message.Message):
     def __init__(
         self,
         *,
-        fragment: _builtins.str = ...,
-        log_probability: _builtins.float = ...,
-        count: _builtins.int = ...,
+        fragment: _builtins.str | None = ...,
+        log_probability: _builtins.float | None = ...,
+        count: _builtins.int | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -811,9 +811,9 @@ class FragmentSearch(_message.Message):
         corpora: _abc.Iterable[_builtins.str] | None = ...,
         where: _abc.Iterable[_builtins.str] | None = ...,
         fragments: _abc.Iterable[_builtins.str] | None = ...,
-        grammar: _builtins.str = ...,
+        grammar: _builtins.str | None = ...,
         view: _parser_pb2.ViewSpec | None = ...,
-        top: _builtins.int = ...,
+        top: _builtins.int | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["view", b"view"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -842,8 +842,8 @@ class CountFragmentsRequest(_message.Message):
         self,
         *,
         search: Global___FragmentSearch | None = ...,
-        by: _builtins.str = ...,
-        examples: _builtins.int = ...,
+        by: _builtins.str | None = ...,
+        examples: _builtins.int | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["search", b"search"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -896,10 +896,10 @@ class FragmentCount(_message.Message):
     def __init__(
         self,
         *,
-        fragment: _builtins.str = ...,
-        count: _builtins.int = ...,
+        fragment: _builtins.str | None = ...,
+        count: _builtins.int | None = ...,
         groups: _abc.Iterable[Global___GroupCount] | None = ...,
-        note: _builtins.str = ...,
+        note: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -937,12 +937,12 @@ class GroupCount(_message.Message):
     def __init__(
         self,
         *,
-        group: _builtins.str = ...,
-        count: _builtins.int = ...,
-        texts_with: _builtins.int = ...,
-        texts: _builtins.int = ...,
-        sentences: _builtins.int = ...,
-        per_thousand_sentences: _builtins.float = ...,
+        group: _builtins.str | None = ...,
+        count: _builtins.int | None = ...,
+        texts_with: _builtins.int | None = ...,
+        texts: _builtins.int | None = ...,
+        sentences: _builtins.int | None = ...,
+        per_thousand_sentences: _builtins.float | None = ...,
         examples: _abc.Iterable[Global___FragmentExample] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
@@ -974,9 +974,9 @@ class FragmentExample(_message.Message):
     def __init__(
         self,
         *,
-        corpus: _builtins.str = ...,
-        text_id: _builtins.str = ...,
-        sentence: _builtins.str = ...,
+        corpus: _builtins.str | None = ...,
+        text_id: _builtins.str | None = ...,
+        sentence: _builtins.str | None = ...,
         spans: _abc.Iterable[Global___FragmentSpan] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
@@ -1002,9 +1002,9 @@ class FragmentSpan(_message.Message):
     def __init__(
         self,
         *,
-        start: _builtins.int = ...,
-        end: _builtins.int = ...,
-        site: _builtins.str = ...,
+        start: _builtins.int | None = ...,
+        end: _builtins.int | None = ...,
+        site: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -1048,7 +1048,7 @@ class ExportCountsRequest(_message.Message):
         self,
         *,
         search: Global___FragmentSearch | None = ...,
-        long_form: _builtins.bool = ...,
+        long_form: _builtins.bool | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["search", b"search"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...

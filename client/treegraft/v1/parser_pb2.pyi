@@ -62,17 +62,17 @@ class IntakeOptions(_message.Message):
     def __init__(
         self,
         *,
-        text_column: _builtins.str = ...,
-        l1_column: _builtins.str = ...,
-        author_column: _builtins.str = ...,
-        author_pattern: _builtins.str = ...,
-        prompt_column: _builtins.str = ...,
-        level_column: _builtins.str = ...,
-        id_column: _builtins.str = ...,
+        text_column: _builtins.str | None = ...,
+        l1_column: _builtins.str | None = ...,
+        author_column: _builtins.str | None = ...,
+        author_pattern: _builtins.str | None = ...,
+        prompt_column: _builtins.str | None = ...,
+        level_column: _builtins.str | None = ...,
+        id_column: _builtins.str | None = ...,
         where: _abc.Iterable[_builtins.str] | None = ...,
-        l1: _builtins.str = ...,
-        layout: _builtins.str = ...,
-        join_key: _builtins.str = ...,
+        l1: _builtins.str | None = ...,
+        layout: _builtins.str | None = ...,
+        join_key: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -94,8 +94,8 @@ class InputFile(_message.Message):
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
-        data: _builtins.bytes = ...,
+        name: _builtins.str | None = ...,
+        data: _builtins.bytes | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -122,8 +122,8 @@ class IntakeSummary(_message.Message):
         def __init__(
             self,
             *,
-            key: _builtins.str = ...,
-            value: _builtins.int = ...,
+            key: _builtins.str | None = ...,
+            value: _builtins.int | None = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -159,11 +159,11 @@ class IntakeSummary(_message.Message):
     def __init__(
         self,
         *,
-        texts: _builtins.int = ...,
+        texts: _builtins.int | None = ...,
         l1s: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
-        duplicates: _builtins.int = ...,
-        filtered: _builtins.int = ...,
-        skipped_count: _builtins.int = ...,
+        duplicates: _builtins.int | None = ...,
+        filtered: _builtins.int | None = ...,
+        skipped_count: _builtins.int | None = ...,
         skipped: _abc.Iterable[Global___SkippedRow] | None = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
@@ -187,8 +187,8 @@ class SkippedRow(_message.Message):
     def __init__(
         self,
         *,
-        place: _builtins.str = ...,
-        reason: _builtins.str = ...,
+        place: _builtins.str | None = ...,
+        reason: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -213,8 +213,8 @@ class Corpus(_message.Message):
         def __init__(
             self,
             *,
-            key: _builtins.str = ...,
-            value: _builtins.int = ...,
+            key: _builtins.str | None = ...,
+            value: _builtins.int | None = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -251,14 +251,14 @@ class Corpus(_message.Message):
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
-        version: _builtins.str = ...,
+        name: _builtins.str | None = ...,
+        version: _builtins.str | None = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
-        parser: _builtins.str = ...,
-        texts: _builtins.int = ...,
-        sentences: _builtins.int = ...,
-        words: _builtins.float = ...,
-        authors: _builtins.int = ...,
+        parser: _builtins.str | None = ...,
+        texts: _builtins.int | None = ...,
+        sentences: _builtins.int | None = ...,
+        words: _builtins.float | None = ...,
+        authors: _builtins.int | None = ...,
         l1s: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
         columns: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
@@ -285,8 +285,8 @@ class CorpusText(_message.Message):
         def __init__(
             self,
             *,
-            key: _builtins.str = ...,
-            value: _builtins.str = ...,
+            key: _builtins.str | None = ...,
+            value: _builtins.str | None = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -306,8 +306,8 @@ class CorpusText(_message.Message):
     def __init__(
         self,
         *,
-        id: _builtins.str = ...,
-        text: _builtins.str = ...,
+        id: _builtins.str | None = ...,
+        text: _builtins.str | None = ...,
         columns: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
@@ -345,12 +345,12 @@ class AddCorpusRequest(_message.Message):
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
+        name: _builtins.str | None = ...,
         options: Global___IntakeOptions | None = ...,
-        parser: _builtins.str = ...,
-        append: _builtins.bool = ...,
-        workers: _builtins.int = ...,
-        request_id: _builtins.str = ...,
+        parser: _builtins.str | None = ...,
+        append: _builtins.bool | None = ...,
+        workers: _builtins.int | None = ...,
+        request_id: _builtins.str | None = ...,
         chunk: _common_pb2.FileChunk | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["chunk", b"chunk", "options", b"options"]  # noqa: Y015
@@ -412,12 +412,12 @@ class ParseShare(_message.Message):
     def __init__(
         self,
         *,
-        operation: _builtins.str = ...,
-        parser: _builtins.str = ...,
-        first: _builtins.int = ...,
-        step: _builtins.int = ...,
-        batches: _builtins.int = ...,
-        cuts: _builtins.int = ...,
+        operation: _builtins.str | None = ...,
+        parser: _builtins.str | None = ...,
+        first: _builtins.int | None = ...,
+        step: _builtins.int | None = ...,
+        batches: _builtins.int | None = ...,
+        cuts: _builtins.int | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -438,8 +438,8 @@ class ListCorporaRequest(_message.Message):
     def __init__(
         self,
         *,
-        page_size: _builtins.int = ...,
-        page_token: _builtins.str = ...,
+        page_size: _builtins.int | None = ...,
+        page_token: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -462,7 +462,7 @@ class ListCorporaResponse(_message.Message):
         self,
         *,
         corpora: _abc.Iterable[Global___Corpus] | None = ...,
-        next_page_token: _builtins.str = ...,
+        next_page_token: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -482,7 +482,7 @@ class GetCorpusRequest(_message.Message):
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
+        name: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -508,10 +508,10 @@ class ListTextsRequest(_message.Message):
     def __init__(
         self,
         *,
-        corpus: _builtins.str = ...,
+        corpus: _builtins.str | None = ...,
         where: _abc.Iterable[_builtins.str] | None = ...,
-        page_size: _builtins.int = ...,
-        page_token: _builtins.str = ...,
+        page_size: _builtins.int | None = ...,
+        page_token: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -534,7 +534,7 @@ class ListTextsResponse(_message.Message):
         self,
         *,
         texts: _abc.Iterable[Global___CorpusText] | None = ...,
-        next_page_token: _builtins.str = ...,
+        next_page_token: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -553,7 +553,7 @@ class DeleteCorpusRequest(_message.Message):
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
+        name: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -598,9 +598,9 @@ class ForgetAuthorRequest(_message.Message):
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
-        author: _builtins.str = ...,
-        request_id: _builtins.str = ...,
+        name: _builtins.str | None = ...,
+        author: _builtins.str | None = ...,
+        request_id: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -628,8 +628,8 @@ class ForgetAuthorResponse(_message.Message):
     def __init__(
         self,
         *,
-        texts: _builtins.int = ...,
-        versions: _builtins.int = ...,
+        texts: _builtins.int | None = ...,
+        versions: _builtins.int | None = ...,
         dependents: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
@@ -680,14 +680,14 @@ class ViewSpec(_message.Message):
     def __init__(
         self,
         *,
-        representation: _builtins.str = ...,
-        unk: _builtins.str = ...,
+        representation: _builtins.str | None = ...,
+        unk: _builtins.str | None = ...,
         kept_words: _abc.Iterable[_builtins.str] | None = ...,
-        min_count: _builtins.int = ...,
-        clauses_only: _builtins.bool = ...,
-        max_words: _builtins.int = ...,
-        merge_names: _builtins.bool = ...,
-        splits: _builtins.str = ...,
+        min_count: _builtins.int | None = ...,
+        clauses_only: _builtins.bool | None = ...,
+        max_words: _builtins.int | None = ...,
+        merge_names: _builtins.bool | None = ...,
+        splits: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -711,9 +711,9 @@ class CreateViewRequest(_message.Message):
     def __init__(
         self,
         *,
-        corpus: _builtins.str = ...,
+        corpus: _builtins.str | None = ...,
         view: Global___ViewSpec | None = ...,
-        request_id: _builtins.str = ...,
+        request_id: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["view", b"view"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -744,9 +744,9 @@ class CreateViewResponse(_message.Message):
         self,
         *,
         view: Global___ViewSpec | None = ...,
-        trees: _builtins.int = ...,
-        filtered: _builtins.int = ...,
-        lifted: _builtins.int = ...,
+        trees: _builtins.int | None = ...,
+        filtered: _builtins.int | None = ...,
+        lifted: _builtins.int | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["view", b"view"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -771,7 +771,7 @@ class ExportCorpusRequest(_message.Message):
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
+        name: _builtins.str | None = ...,
         where: _abc.Iterable[_builtins.str] | None = ...,
         views: _abc.Iterable[Global___ViewSpec] | None = ...,
     ) -> None: ...
@@ -808,13 +808,13 @@ class TrainSplitsRequest(_message.Message):
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
+        name: _builtins.str | None = ...,
         corpora: _abc.Iterable[_builtins.str] | None = ...,
         where: _abc.Iterable[_builtins.str] | None = ...,
-        rounds: _builtins.int = ...,
-        max_trees: _builtins.int = ...,
-        seed: _builtins.int = ...,
-        request_id: _builtins.str = ...,
+        rounds: _builtins.int | None = ...,
+        max_trees: _builtins.int | None = ...,
+        seed: _builtins.int | None = ...,
+        request_id: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -853,15 +853,15 @@ class ParsedWord(_message.Message):
     def __init__(
         self,
         *,
-        form: _builtins.str = ...,
-        lemma: _builtins.str = ...,
-        upos: _builtins.str = ...,
-        xpos: _builtins.str = ...,
-        feats: _builtins.str = ...,
-        head: _builtins.int = ...,
-        deprel: _builtins.str = ...,
-        start: _builtins.int = ...,
-        end: _builtins.int = ...,
+        form: _builtins.str | None = ...,
+        lemma: _builtins.str | None = ...,
+        upos: _builtins.str | None = ...,
+        xpos: _builtins.str | None = ...,
+        feats: _builtins.str | None = ...,
+        head: _builtins.int | None = ...,
+        deprel: _builtins.str | None = ...,
+        start: _builtins.int | None = ...,
+        end: _builtins.int | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -888,7 +888,7 @@ class ParsedSentence(_message.Message):
     def __init__(
         self,
         *,
-        text: _builtins.str = ...,
+        text: _builtins.str | None = ...,
         words: _abc.Iterable[Global___ParsedWord] | None = ...,
         trees: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
@@ -915,8 +915,8 @@ class ParsedText(_message.Message):
         def __init__(
             self,
             *,
-            key: _builtins.str = ...,
-            value: _builtins.str = ...,
+            key: _builtins.str | None = ...,
+            value: _builtins.str | None = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -946,12 +946,12 @@ class ParsedText(_message.Message):
     def __init__(
         self,
         *,
-        id: _builtins.str = ...,
+        id: _builtins.str | None = ...,
         sentences: _abc.Iterable[Global___ParsedSentence] | None = ...,
-        error: _builtins.str = ...,
-        cuts: _builtins.int = ...,
+        error: _builtins.str | None = ...,
+        cuts: _builtins.int | None = ...,
         columns: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
-        text: _builtins.str = ...,
+        text: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -984,10 +984,10 @@ class ParseTextsRequest(_message.Message):
         self,
         *,
         texts: _abc.Iterable[_builtins.str] | None = ...,
-        parser: _builtins.str = ...,
-        layout: _builtins.str = ...,
+        parser: _builtins.str | None = ...,
+        layout: _builtins.str | None = ...,
         views: _abc.Iterable[Global___ViewSpec] | None = ...,
-        packed: _builtins.bool = ...,
+        packed: _builtins.bool | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -1015,7 +1015,7 @@ class ParseTextsResponse(_message.Message):
         self,
         *,
         texts: _abc.Iterable[Global___ParsedText] | None = ...,
-        parser: _builtins.str = ...,
+        parser: _builtins.str | None = ...,
         packed_views: _abc.Iterable[_builtins.bytes] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
@@ -1046,7 +1046,7 @@ class ParseFilesRequest(_message.Message):
         *,
         files: _abc.Iterable[Global___InputFile] | None = ...,
         options: Global___IntakeOptions | None = ...,
-        parser: _builtins.str = ...,
+        parser: _builtins.str | None = ...,
         views: _abc.Iterable[Global___ViewSpec] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["options", b"options"]  # noqa: Y015

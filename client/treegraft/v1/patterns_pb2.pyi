@@ -78,21 +78,21 @@ class Pattern(_message.Message):
     def __init__(
         self,
         *,
-        id: _builtins.str = ...,
-        title: _builtins.str = ...,
-        kind: _builtins.str = ...,
-        origin: _builtins.str = ...,
+        id: _builtins.str | None = ...,
+        title: _builtins.str | None = ...,
+        kind: _builtins.str | None = ...,
+        origin: _builtins.str | None = ...,
         l1s: _abc.Iterable[_builtins.str] | None = ...,
-        description: _builtins.str = ...,
-        explanation: _builtins.str = ...,
-        level: _builtins.str = ...,
-        example: _builtins.str = ...,
-        wrong_example: _builtins.str = ...,
+        description: _builtins.str | None = ...,
+        explanation: _builtins.str | None = ...,
+        level: _builtins.str | None = ...,
+        example: _builtins.str | None = ...,
+        wrong_example: _builtins.str | None = ...,
         practise: _abc.Iterable[_builtins.str] | None = ...,
-        has_rewrite: _builtins.bool = ...,
+        has_rewrite: _builtins.bool | None = ...,
         rates: _abc.Iterable[Global___MeasuredRate] | None = ...,
-        source: _builtins.str = ...,
-        yaml: _builtins.str = ...,
+        source: _builtins.str | None = ...,
+        yaml: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -123,11 +123,11 @@ class MeasuredRate(_message.Message):
     def __init__(
         self,
         *,
-        l1: _builtins.str = ...,
-        corpus: _builtins.str = ...,
-        matches: _builtins.int = ...,
-        sentences: _builtins.int = ...,
-        per_thousand: _builtins.float = ...,
+        l1: _builtins.str | None = ...,
+        corpus: _builtins.str | None = ...,
+        matches: _builtins.int | None = ...,
+        sentences: _builtins.int | None = ...,
+        per_thousand: _builtins.float | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -156,10 +156,10 @@ class ListPatternsRequest(_message.Message):
     def __init__(
         self,
         *,
-        l1: _builtins.str = ...,
-        kind: _builtins.str = ...,
-        page_size: _builtins.int = ...,
-        page_token: _builtins.str = ...,
+        l1: _builtins.str | None = ...,
+        kind: _builtins.str | None = ...,
+        page_size: _builtins.int | None = ...,
+        page_token: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -185,7 +185,7 @@ class ListPatternsResponse(_message.Message):
         self,
         *,
         patterns: _abc.Iterable[Global___Pattern] | None = ...,
-        next_page_token: _builtins.str = ...,
+        next_page_token: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -208,8 +208,8 @@ class GetPatternRequest(_message.Message):
     def __init__(
         self,
         *,
-        id: _builtins.str = ...,
-        l1: _builtins.str = ...,
+        id: _builtins.str | None = ...,
+        l1: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -229,7 +229,7 @@ class SavePatternsRequest(_message.Message):
     def __init__(
         self,
         *,
-        yaml: _builtins.str = ...,
+        yaml: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -271,7 +271,7 @@ class DeletePatternRequest(_message.Message):
     def __init__(
         self,
         *,
-        id: _builtins.str = ...,
+        id: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -305,10 +305,10 @@ class TryPatternRequest(_message.Message):
     def __init__(
         self,
         *,
-        id: _builtins.str = ...,
-        yaml: _builtins.str = ...,
+        id: _builtins.str | None = ...,
+        yaml: _builtins.str | None = ...,
         sentences: _abc.Iterable[_builtins.str] | None = ...,
-        count: _builtins.int = ...,
+        count: _builtins.int | None = ...,
         seed: _builtins.int | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_seed", b"_seed", "seed", b"seed"]  # noqa: Y015
@@ -373,11 +373,11 @@ class Trial(_message.Message):
     def __init__(
         self,
         *,
-        right: _builtins.str = ...,
-        wrong: _builtins.str = ...,
+        right: _builtins.str | None = ...,
+        wrong: _builtins.str | None = ...,
         right_span: Global___TextSpan | None = ...,
         wrong_span: Global___TextSpan | None = ...,
-        found_again: _builtins.bool = ...,
+        found_again: _builtins.bool | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["right_span", b"right_span", "wrong_span", b"wrong_span"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -402,8 +402,8 @@ class TextSpan(_message.Message):
     def __init__(
         self,
         *,
-        start: _builtins.int = ...,
-        end: _builtins.int = ...,
+        start: _builtins.int | None = ...,
+        end: _builtins.int | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -426,8 +426,8 @@ class FindPatternsRequest(_message.Message):
     def __init__(
         self,
         *,
-        text: _builtins.str = ...,
-        l1: _builtins.str = ...,
+        text: _builtins.str | None = ...,
+        l1: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -464,7 +464,7 @@ class FindPatternsResponse(_message.Message):
         *,
         matches: _abc.Iterable[Global___PatternMatch] | None = ...,
         patterns: _abc.Iterable[Global___Pattern] | None = ...,
-        sentences: _builtins.int = ...,
+        sentences: _builtins.int | None = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
@@ -501,12 +501,12 @@ class PatternMatch(_message.Message):
     def __init__(
         self,
         *,
-        pattern: _builtins.str = ...,
-        start: _builtins.int = ...,
-        end: _builtins.int = ...,
-        text: _builtins.str = ...,
+        pattern: _builtins.str | None = ...,
+        start: _builtins.int | None = ...,
+        end: _builtins.int | None = ...,
+        text: _builtins.str | None = ...,
         spans: _abc.Iterable[Global___TextSpan] | None = ...,
-        suggestion: _builtins.str = ...,
+        suggestion: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...

@@ -79,20 +79,20 @@ class DiscoverTransferRequest(_message.Message):
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
+        name: _builtins.str | None = ...,
         corpora: _abc.Iterable[_builtins.str] | None = ...,
         where: _abc.Iterable[_builtins.str] | None = ...,
         datasets: _abc.Iterable[_builtins.str] | None = ...,
         natives: _abc.Iterable[_builtins.str] | None = ...,
         ignore: _abc.Iterable[_builtins.str] | None = ...,
-        ranking: _builtins.str = ...,
-        redundancy: _builtins.str = ...,
-        false_discovery_rate: _builtins.float = ...,
+        ranking: _builtins.str | None = ...,
+        redundancy: _builtins.str | None = ...,
+        false_discovery_rate: _builtins.float | None = ...,
         sweeps: _builtins.int | None = ...,
-        chains: _builtins.int = ...,
-        seed: _builtins.int = ...,
-        clusters: _builtins.bytes = ...,
-        request_id: _builtins.str = ...,
+        chains: _builtins.int | None = ...,
+        seed: _builtins.int | None = ...,
+        clusters: _builtins.bytes | None = ...,
+        request_id: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_sweeps", b"_sweeps", "sweeps", b"sweeps"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -146,9 +146,9 @@ class MergeTransfersRequest(_message.Message):
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
+        name: _builtins.str | None = ...,
         transfers: _abc.Iterable[_builtins.str] | None = ...,
-        request_id: _builtins.str = ...,
+        request_id: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -196,15 +196,15 @@ class Transfer(_message.Message):
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
-        version: _builtins.str = ...,
-        pattern_count: _builtins.int = ...,
+        name: _builtins.str | None = ...,
+        version: _builtins.str | None = ...,
+        pattern_count: _builtins.int | None = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
         groups: _abc.Iterable[Global___TransferGroup] | None = ...,
-        candidates: _builtins.int = ...,
-        tested: _builtins.int = ...,
-        ranking: _builtins.str = ...,
-        chance_loss: _builtins.float = ...,
+        candidates: _builtins.int | None = ...,
+        tested: _builtins.int | None = ...,
+        ranking: _builtins.str | None = ...,
+        chance_loss: _builtins.float | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -240,13 +240,13 @@ class TransferGroup(_message.Message):
     def __init__(
         self,
         *,
-        source: _builtins.str = ...,
-        l1: _builtins.str = ...,
-        l1_name: _builtins.str = ...,
-        sentences: _builtins.int = ...,
-        writers: _builtins.int = ...,
-        compared: _builtins.int = ...,
-        label: _builtins.str = ...,
+        source: _builtins.str | None = ...,
+        l1: _builtins.str | None = ...,
+        l1_name: _builtins.str | None = ...,
+        sentences: _builtins.int | None = ...,
+        writers: _builtins.int | None = ...,
+        compared: _builtins.int | None = ...,
+        label: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -330,26 +330,26 @@ class TransferPattern(_message.Message):
     def __init__(
         self,
         *,
-        id: _builtins.str = ...,
-        fragment: _builtins.str = ...,
-        l1: _builtins.str = ...,
-        l1_name: _builtins.str = ...,
-        rank: _builtins.int = ...,
-        description: _builtins.str = ...,
-        direction: _builtins.str = ...,
-        confirmed: _builtins.bool = ...,
-        ratio: _builtins.float = ...,
-        ratio_low: _builtins.float = ...,
-        ratio_high: _builtins.float = ...,
-        p_value: _builtins.float = ...,
-        q_value: _builtins.float = ...,
-        score: _builtins.float = ...,
+        id: _builtins.str | None = ...,
+        fragment: _builtins.str | None = ...,
+        l1: _builtins.str | None = ...,
+        l1_name: _builtins.str | None = ...,
+        rank: _builtins.int | None = ...,
+        description: _builtins.str | None = ...,
+        direction: _builtins.str | None = ...,
+        confirmed: _builtins.bool | None = ...,
+        ratio: _builtins.float | None = ...,
+        ratio_low: _builtins.float | None = ...,
+        ratio_high: _builtins.float | None = ...,
+        p_value: _builtins.float | None = ...,
+        q_value: _builtins.float | None = ...,
+        score: _builtins.float | None = ...,
         expected_loss: _builtins.float | None = ...,
         mirrored: _builtins.bool | None = ...,
         rates: _abc.Iterable[Global___TransferRate] | None = ...,
         variants: _abc.Iterable[_builtins.str] | None = ...,
         review: Global___TransferReview | None = ...,
-        svg: _builtins.str = ...,
+        svg: _builtins.str | None = ...,
         examples: _abc.Iterable[Global___TransferExample] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_expected_loss", b"_expected_loss", "_mirrored", b"_mirrored", "expected_loss", b"expected_loss", "mirrored", b"mirrored", "review", b"review"]  # noqa: Y015
@@ -395,15 +395,15 @@ class TransferRate(_message.Message):
     def __init__(
         self,
         *,
-        source: _builtins.str = ...,
-        l1: _builtins.str = ...,
-        label: _builtins.str = ...,
-        matches: _builtins.int = ...,
-        writers: _builtins.int = ...,
-        sentences: _builtins.int = ...,
-        per_thousand: _builtins.float = ...,
-        low: _builtins.float = ...,
-        high: _builtins.float = ...,
+        source: _builtins.str | None = ...,
+        l1: _builtins.str | None = ...,
+        label: _builtins.str | None = ...,
+        matches: _builtins.int | None = ...,
+        writers: _builtins.int | None = ...,
+        sentences: _builtins.int | None = ...,
+        per_thousand: _builtins.float | None = ...,
+        low: _builtins.float | None = ...,
+        high: _builtins.float | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -435,10 +435,10 @@ class TransferExample(_message.Message):
     def __init__(
         self,
         *,
-        source: _builtins.str = ...,
-        l1: _builtins.str = ...,
-        label: _builtins.str = ...,
-        text: _builtins.str = ...,
+        source: _builtins.str | None = ...,
+        l1: _builtins.str | None = ...,
+        label: _builtins.str | None = ...,
+        text: _builtins.str | None = ...,
         spans: _abc.Iterable[_patterns_pb2.TextSpan] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
@@ -471,11 +471,11 @@ class TransferReview(_message.Message):
     def __init__(
         self,
         *,
-        status: _builtins.str = ...,
-        title: _builtins.str = ...,
-        note: _builtins.str = ...,
-        yaml: _builtins.str = ...,
-        etag: _builtins.str = ...,
+        status: _builtins.str | None = ...,
+        title: _builtins.str | None = ...,
+        note: _builtins.str | None = ...,
+        yaml: _builtins.str | None = ...,
+        etag: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -498,8 +498,8 @@ class ListTransfersRequest(_message.Message):
     def __init__(
         self,
         *,
-        page_size: _builtins.int = ...,
-        page_token: _builtins.str = ...,
+        page_size: _builtins.int | None = ...,
+        page_token: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -525,7 +525,7 @@ class ListTransfersResponse(_message.Message):
         self,
         *,
         transfers: _abc.Iterable[Global___Transfer] | None = ...,
-        next_page_token: _builtins.str = ...,
+        next_page_token: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -545,7 +545,7 @@ class GetTransferRequest(_message.Message):
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
+        name: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -580,12 +580,12 @@ class ListTransferPatternsRequest(_message.Message):
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
-        l1: _builtins.str = ...,
-        status: _builtins.str = ...,
-        details: _builtins.bool = ...,
-        page_size: _builtins.int = ...,
-        page_token: _builtins.str = ...,
+        name: _builtins.str | None = ...,
+        l1: _builtins.str | None = ...,
+        status: _builtins.str | None = ...,
+        details: _builtins.bool | None = ...,
+        page_size: _builtins.int | None = ...,
+        page_token: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -616,7 +616,7 @@ class ListTransferPatternsResponse(_message.Message):
         self,
         *,
         patterns: _abc.Iterable[Global___TransferPattern] | None = ...,
-        next_page_token: _builtins.str = ...,
+        next_page_token: _builtins.str | None = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
@@ -640,8 +640,8 @@ class GetTransferPatternRequest(_message.Message):
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
-        id: _builtins.str = ...,
+        name: _builtins.str | None = ...,
+        id: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -679,13 +679,13 @@ class ReviewTransferPatternRequest(_message.Message):
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
-        id: _builtins.str = ...,
+        name: _builtins.str | None = ...,
+        id: _builtins.str | None = ...,
         status: _builtins.str | None = ...,
         title: _builtins.str | None = ...,
         note: _builtins.str | None = ...,
         yaml: _builtins.str | None = ...,
-        etag: _builtins.str = ...,
+        etag: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_note", b"_note", "_status", b"_status", "_title", b"_title", "_yaml", b"_yaml", "note", b"note", "status", b"status", "title", b"title", "yaml", b"yaml"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -726,9 +726,9 @@ class ExportTransferReportRequest(_message.Message):
     def __init__(
         self,
         *,
-        name: _builtins.str = ...,
-        format: _builtins.str = ...,
-        top: _builtins.int = ...,
+        name: _builtins.str | None = ...,
+        format: _builtins.str | None = ...,
+        top: _builtins.int | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
@@ -784,10 +784,10 @@ class AlignClustersRequest(_message.Message):
     def __init__(
         self,
         *,
-        l1: _builtins.str = ...,
-        treebank: _builtins.str = ...,
-        threshold: _builtins.float = ...,
-        request_id: _builtins.str = ...,
+        l1: _builtins.str | None = ...,
+        treebank: _builtins.str | None = ...,
+        threshold: _builtins.float | None = ...,
+        request_id: _builtins.str | None = ...,
         chunk: _common_pb2.FileChunk | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["chunk", b"chunk"]  # noqa: Y015
@@ -808,7 +808,7 @@ class Clusters(_message.Message):
     def __init__(
         self,
         *,
-        csv: _builtins.str = ...,
+        csv: _builtins.str | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
