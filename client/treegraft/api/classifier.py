@@ -104,7 +104,7 @@ class ClassifierApi(Connection):
     ) -> Iterator[pb.Prediction]:
         """Each text's prediction as soon as it is ready, while `texts` may still be coming."""
         requests = (
-            pb.PredictRequest(
+            pb.StreamPredictRequest(
                 name=name, texts=[text], evidence=evidence, min_probability=min_probability
             )
             for text in _numbered(texts)

@@ -385,6 +385,42 @@ class PredictRequest(_message.Message):
 Global___PredictRequest: _TypeAlias = PredictRequest  # noqa: Y015
 
 @_typing.final
+class StreamPredictRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    TEXTS_FIELD_NUMBER: _builtins.int
+    EVIDENCE_FIELD_NUMBER: _builtins.int
+    MIN_PROBABILITY_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """The classifier, as NAME or NAME@VERSION. Only the first request's is read."""
+    evidence: _builtins.int
+    """How many pieces of evidence to list for each text, up to 100."""
+    min_probability: _builtins.float
+    """Abstain unless the likeliest L1 has this probability. By default, the classifier's setting."""
+    @_builtins.property
+    def texts(self) -> _containers.RepeatedCompositeFieldContainer[Global___TextToClassify]:
+        """At most 1,000."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str | None = ...,
+        texts: _abc.Iterable[Global___TextToClassify] | None = ...,
+        evidence: _builtins.int | None = ...,
+        min_probability: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_min_probability", b"_min_probability", "min_probability", b"min_probability"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_min_probability", b"_min_probability", "evidence", b"evidence", "min_probability", b"min_probability", "name", b"name", "texts", b"texts"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__min_probability: _TypeAlias = _typing.Literal["min_probability"]  # noqa: Y015
+    _WhichOneofArgType__min_probability: _TypeAlias = _typing.Literal["_min_probability", b"_min_probability"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__min_probability) -> _WhichOneofReturnType__min_probability | None: ...
+
+Global___StreamPredictRequest: _TypeAlias = StreamPredictRequest  # noqa: Y015
+
+@_typing.final
 class PredictTextRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 

@@ -62,7 +62,7 @@ class ClassifierServiceStub:
                 _registered_method=True)
         self.StreamPredict = channel.stream_stream(
                 '/treegraft.v1.ClassifierService/StreamPredict',
-                request_serializer=treegraft_dot_v1_dot_classifier__pb2.PredictRequest.SerializeToString,
+                request_serializer=treegraft_dot_v1_dot_classifier__pb2.StreamPredictRequest.SerializeToString,
                 response_deserializer=treegraft_dot_v1_dot_classifier__pb2.PredictResponse.FromString,
                 _registered_method=True)
         self.ListPresets = channel.unary_unary(
@@ -204,7 +204,7 @@ def add_ClassifierServiceServicer_to_server(servicer, server):
             ),
             'StreamPredict': grpc.stream_stream_rpc_method_handler(
                     servicer.StreamPredict,
-                    request_deserializer=treegraft_dot_v1_dot_classifier__pb2.PredictRequest.FromString,
+                    request_deserializer=treegraft_dot_v1_dot_classifier__pb2.StreamPredictRequest.FromString,
                     response_serializer=treegraft_dot_v1_dot_classifier__pb2.PredictResponse.SerializeToString,
             ),
             'ListPresets': grpc.unary_unary_rpc_method_handler(
@@ -393,7 +393,7 @@ class ClassifierService:
             request_iterator,
             target,
             '/treegraft.v1.ClassifierService/StreamPredict',
-            treegraft_dot_v1_dot_classifier__pb2.PredictRequest.SerializeToString,
+            treegraft_dot_v1_dot_classifier__pb2.StreamPredictRequest.SerializeToString,
             treegraft_dot_v1_dot_classifier__pb2.PredictResponse.FromString,
             options,
             channel_credentials,

@@ -42,7 +42,7 @@ class ClassifierServiceStub:
     """Guesses the L1 of each text's writer, or abstains. Nothing is stored."""
     PredictText: _grpc.UnaryUnaryMultiCallable[_classifier_pb2.PredictTextRequest, _classifier_pb2.Prediction]
     """Predict, for one text."""
-    StreamPredict: _grpc.StreamStreamMultiCallable[_classifier_pb2.PredictRequest, _classifier_pb2.PredictResponse]
+    StreamPredict: _grpc.StreamStreamMultiCallable[_classifier_pb2.StreamPredictRequest, _classifier_pb2.PredictResponse]
     """Predict, with a response as soon as each request is read. All use the version of the
     classifier that the first request names.
     """
@@ -72,7 +72,7 @@ class ClassifierServiceAsyncStub(ClassifierServiceStub):
     """Guesses the L1 of each text's writer, or abstains. Nothing is stored."""
     PredictText: _aio.UnaryUnaryMultiCallable[_classifier_pb2.PredictTextRequest, _classifier_pb2.Prediction]  # type: ignore[assignment]
     """Predict, for one text."""
-    StreamPredict: _aio.StreamStreamMultiCallable[_classifier_pb2.PredictRequest, _classifier_pb2.PredictResponse]  # type: ignore[assignment]
+    StreamPredict: _aio.StreamStreamMultiCallable[_classifier_pb2.StreamPredictRequest, _classifier_pb2.PredictResponse]  # type: ignore[assignment]
     """Predict, with a response as soon as each request is read. All use the version of the
     classifier that the first request names.
     """
@@ -133,7 +133,7 @@ class ClassifierServiceServicer(metaclass=_abc_1.ABCMeta):
     @_abc_1.abstractmethod
     def StreamPredict(
         self,
-        request_iterator: _MaybeAsyncIterator[_classifier_pb2.PredictRequest],
+        request_iterator: _MaybeAsyncIterator[_classifier_pb2.StreamPredictRequest],
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_classifier_pb2.PredictResponse], _abc.AsyncIterator[_classifier_pb2.PredictResponse]]:
         """Predict, with a response as soon as each request is read. All use the version of the

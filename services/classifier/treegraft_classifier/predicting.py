@@ -25,6 +25,8 @@ from treegraft_shared.matching import Matcher
 from treegraft_shared.sentences import Sentence, Word
 from treegraft_shared.views import parse_texts
 
+Request = pb.PredictRequest | pb.StreamPredictRequest
+
 MOST_TEXTS = 1000
 MOST_EVIDENCE = 100
 # The parser's answer is some fifty times the size of its texts, and must fit in one message.
@@ -33,7 +35,7 @@ _CHARACTERS_AT_ONCE = 100_000
 _PREDICTIONS = Counter("treegraft_predictions", "Texts that were sent to be scored.", ["outcome"])
 
 
-def predict(call: Call, stored: StoredModel, request: pb.PredictRequest) -> pb.PredictResponse:
+def predict(call: Call, stored: StoredModel, request: Request) -> pb.PredictResponse:
     _check(stored, request)
     response = pb.PredictResponse(classifier=stored.name)
     texts = [each.text for each in request.texts]
@@ -65,7 +67,7 @@ def warm_up() -> None:
     reading.features(Space(finder, "text", keys, Weighting("tf-idf", np.ones(1, np.float32), 1.0)))
 
 
-def _check(stored: StoredModel, request: pb.PredictRequest) -> None:
+def _check(stored: StoredModel, request: Request) -> None:
     if len(request.texts) > MOST_TEXTS:
         raise InvalidArgument(
             f"The request has {len(request.texts):,} texts, and the limit is {MOST_TEXTS:,}. Send "
@@ -91,7 +93,7 @@ def _check(stored: StoredModel, request: pb.PredictRequest) -> None:
 def _fill(
     call: Call,
     stored: StoredModel,
-    request: pb.PredictRequest,
+    request: Request,
     texts: Sequence[str],
     predictions: Sequence[pb.Prediction],
 ) -> None:

@@ -77,7 +77,7 @@ class ClassifierServicer:
         return self.Predict(batch, call).predictions[0]
 
     def StreamPredict(
-        self, requests: Iterator[pb.PredictRequest], call: Call
+        self, requests: Iterator[pb.PredictRequest | pb.StreamPredictRequest], call: Call
     ) -> Iterator[pb.PredictResponse]:
         from treegraft_classifier.predicting import predict
 
