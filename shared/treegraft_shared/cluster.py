@@ -66,7 +66,8 @@ class JobRunner:
             from urllib3.exceptions import HTTPError
         except ImportError:
             raise FailedPrecondition(
-                "TREEGRAFT_JOB_TEMPLATE needs `pip install treegraft[kubernetes]`.", "NO_KUBERNETES"
+                "TREEGRAFT_JOB_TEMPLATE needs `pip install '.[kubernetes]'`, in Treegraft's folder.",
+                "NO_KUBERNETES",
             ) from None
         try:
             yield

@@ -45,8 +45,10 @@ class Store:
     def chunks(self, key: str) -> Iterator[bytes]:
         """An object's contents in pieces. Raises FileNotFoundError if there is no such object."""
         with self._errors(FileNotFoundError):
-            result = obstore.get(self._objects, self._path(key))
-            yield from map(bytes, result.stream(min_chunk_size=CHUNK_BYTES))
+            # One request for it all would time out after 30 s, however slowly the caller reads.
+            file = obstore.open_reader(self._objects, self._path(key), buffer_size=8 * CHUNK_BYTES)
+            while chunk := bytes(file.read(CHUNK_BYTES)):
+                yield chunk
 
     def put(self, key: str, data: bytes | Iterable[bytes], *, durable: bool = True) -> None:
         """Write an object, over any that is there."""

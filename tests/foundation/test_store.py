@@ -1,3 +1,4 @@
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -14,6 +15,7 @@ def test_objects_come_back_and_go(objects):
     objects.put("ab/other", b"")
     assert objects.get("a/b/small") == b"one"
     assert b"".join(objects.chunks("a/c/large")) == b"".join(large)
+    assert list(objects.chunks("ab/other")) == []
     assert objects.keys("a") == ["b/small", "c/large"]
     assert objects.folders("a") == ["b", "c"]
     objects.delete_below("a")
@@ -30,6 +32,16 @@ def test_listing_and_deleting_go_past_one_page(objects):
     assert len(objects.folders("many")) == len(names)
     objects.delete_below("many")
     assert objects.keys("many") == []
+
+
+@pytest.mark.acceptance
+def test_a_slow_reader_outlasts_the_timeout_of_a_request(minio, monkeypatch):
+    Store("s3://treegraft/slow").put("a/large", bytes(60 << 20))
+    monkeypatch.setenv("AWS_TIMEOUT", "2s")
+    chunks = Store("s3://treegraft/slow/").chunks("a/large")
+    first = next(chunks)
+    time.sleep(16)
+    assert len(first) + sum(map(len, chunks)) == 60 << 20
 
 
 def test_a_put_that_fails_part_way_leaves_the_old_object(objects):
