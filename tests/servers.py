@@ -6,7 +6,7 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from urllib.error import HTTPError
 from urllib.request import HTTPSHandler, ProxyHandler, Request, build_opener
@@ -15,6 +15,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from tests.programs import program
 
 from treegraft.connection import write_file
+from treegraft.launcher import PARTS
 from treegraft_shared.keys import dump_keys, new_key, read_keys
 
 
@@ -92,6 +93,21 @@ class Server:
             self.process.wait(60)
         finally:
             self.process.kill()
+
+
+@contextmanager
+def five_processes(folder, **settings):
+    """The four services and the gateway, each in a process of its own and ready, by name."""
+    ports = {part: free_port() for part in PARTS}
+    settings |= {f"{part}_server": f"127.0.0.1:{port}" for part, port in ports.items()}
+    with ExitStack() as stack:
+        servers = {
+            part: stack.enter_context(Server(folder, part, port=ports.get(part, 0), **settings))
+            for part in (*PARTS, "gateway")
+        }
+        for server in servers.values():
+            server.wait_for("Ready")
+        yield servers
 
 
 def children(pid):

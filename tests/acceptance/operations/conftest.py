@@ -1,9 +1,5 @@
-from contextlib import ExitStack
-
 import pytest
-from tests.servers import Keys, Server, free_port
-
-PARTS = ("parser", "inducer", "classifier", "generator")
+from tests.servers import Keys, five_processes
 
 
 @pytest.fixture(scope="package")
@@ -14,15 +10,6 @@ def keys(tmp_path_factory):
 @pytest.fixture(scope="package")
 def deployment(tmp_path_factory, keys):
     """The four services and the gateway, as five processes with keys, by name."""
-    folder = tmp_path_factory.mktemp("deployment")
-    ports = {part: free_port() for part in PARTS}
-    settings = {f"{part}_server": f"127.0.0.1:{port}" for part, port in ports.items()}
-    settings |= {"keys": keys.file, "api_key": keys.add("*", "manage"), "lease_seconds": 10}
-    with ExitStack() as stack:
-        servers = {
-            part: stack.enter_context(Server(folder, part, port=ports.get(part, 0), **settings))
-            for part in (*PARTS, "gateway")
-        }
-        for server in servers.values():
-            server.wait_for("Ready")
+    settings = {"keys": keys.file, "api_key": keys.add("*", "manage"), "lease_seconds": 10}
+    with five_processes(tmp_path_factory.mktemp("deployment"), **settings) as servers:
         yield servers
