@@ -8,7 +8,7 @@ import warnings
 from collections import Counter, deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, time
 from itertools import chain, islice
 from statistics import median_low
@@ -50,6 +50,8 @@ csv.field_size_limit(MAX_LINE_CHARACTERS)
 class Row(NamedTuple):
     line: int
     cells: list[str]
+    width: int = 0
+    """How many cells the separators made, the empty ones at the end too. A workbook gives 0."""
 
 
 def column_key(name: str) -> str:
@@ -66,6 +68,8 @@ class Header:
     name: str
     """The file's name, and the sheet's if the file has several."""
     columns: list[str]
+    width: int = field(default=0, kw_only=True)
+    """A row that is wider has a separator inside a cell, or more cells than there are columns."""
 
     def find(self, *names: str) -> int | None:
         """The place of the first of these columns that the table has."""
@@ -143,10 +147,9 @@ def stream_tables(
         sample = list(islice(rows, _SAMPLE_ROWS))
         if sample:
             place = _header_place(sample, keys)
-            width = len(sample[place].cells)
-            below = chain(sample[place + 1 :], rows)
-            padded = (Row(line, cells + [""] * (width - len(cells))) for line, cells in below)
-            yield Header(sheet, _column_names(sample[place].cells)), padded
+            header = Header(sheet, _column_names(sample[place].cells), width=sample[place].width)
+            below, size = chain(sample[place + 1 :], rows), len(header.columns)
+            yield header, (Row(n, cells + [""] * (size - len(cells)), w) for n, cells, w in below)
 
 
 def _header_place(sample: Sequence[Row], keys: Collection[str]) -> int:
@@ -191,8 +194,8 @@ def _sheets(
         yield name, _separated_rows(read_lines(stream, name), name, keys)
 
 
-def _tidy_rows(rows: Iterable[tuple[int, Iterable[str]]], name: str) -> Iterator[Row]:
-    for line, raw in rows:
+def _tidy_rows(rows: Iterable[Row], name: str) -> Iterator[Row]:
+    for line, raw, width in rows:
         cells = [unicodedata.normalize("NFC", cell.strip()) for cell in raw]
         while cells and not cells[-1]:
             cells.pop()
@@ -201,7 +204,7 @@ def _tidy_rows(rows: Iterable[tuple[int, Iterable[str]]], name: str) -> Iterator
                 f"{name}, line {line} has more than {MAX_COLUMNS:,} columns.", "TOO_MANY_COLUMNS"
             )
         if cells:
-            yield Row(line, cells)
+            yield Row(line, cells, width)
 
 
 def _workbook_sheets(stream: IO[bytes], name: str) -> Iterator[tuple[str, Iterator[Row]]]:
@@ -211,9 +214,9 @@ def _workbook_sheets(stream: IO[bytes], name: str) -> Iterator[tuple[str, Iterat
     # Malformed XML is a SyntaxError, and a missing part a KeyError or an OSError.
     errors = (*ZIP_ERRORS, InvalidFileException, KeyError, OSError, SyntaxError, ValueError)
 
-    def rows(values: Iterable[Iterable[object]]) -> Iterator[tuple[int, Iterable[str]]]:
+    def rows(values: Iterable[Iterable[object]]) -> Iterator[Row]:
         try:
-            yield from ((line, map(_cell_text, row)) for line, row in enumerate(values, 1))
+            yield from (Row(n, list(map(_cell_text, row))) for n, row in enumerate(values, 1))
         except errors as error:
             raise damaged(name, error) from None
 
@@ -250,7 +253,7 @@ def _separated_rows(lines: Iterator[str], name: str, keys: Collection[str]) -> I
     yield from _tidy_rows(_split(chain(sample, lines), separator, name), name)
 
 
-def _split(lines: Iterable[str], separator: str, name: str) -> Iterator[tuple[int, list[str]]]:
+def _split(lines: Iterable[str], separator: str, name: str) -> Iterator[Row]:
     source = iter(lines)
     unread: deque[str] = deque()
     record: list[str] = []
@@ -268,10 +271,13 @@ def _split(lines: Iterable[str], separator: str, name: str) -> Iterator[tuple[in
         )
         try:
             for cells in reader:
-                yield number, cells
+                if separator == "\t" and len(record) > 1 and _are_whole_rows(record, len(cells)):
+                    break
+                yield Row(number, cells, len(cells))
                 number += len(record)
                 record.clear()
-            return
+            else:
+                return
         except csv.Error as error:
             if separator != "\t":
                 raise InvalidArgument(
@@ -280,20 +286,31 @@ def _split(lines: Iterable[str], separator: str, name: str) -> Iterator[tuple[in
                     "STRAY_QUOTE",
                 ) from None
         # Most tab-separated files quote nothing, so this quotation mark is part of its cell.
-        yield number, record[0].split("\t")
+        cells = record[0].split("\t")
+        yield Row(number, cells, len(cells))
         number += 1
         unread.extendleft(reversed(record[1:]))
         record.clear()
 
 
-def _fit(sample: list[str], separator: str, keys: Collection[str]) -> tuple[int, float]:
+def _are_whole_rows(lines: list[str], width: int) -> bool:
+    """Whether one row's quotation mark was closed by another's, which would make them one."""
+    # With two columns, a text's indented paragraphs have as many tabs as a row.
+    rows = (line.removeprefix("\t") if width == 2 else line for line in lines if line.strip())
+    return width > 1 and all(row.count("\t") == width - 1 for row in rows)
+
+
+def _fit(sample: list[str], separator: str, keys: Collection[str]) -> tuple[int, bool, float]:
     """How well a separator explains these lines; greater is better."""
     rows: list[Row] = []
     # The sample may end inside a quoted cell.
     with suppress(InvalidArgument):
-        for line, cells in _split(sample, separator, ""):
-            if any(map(str.strip, cells)):
-                rows.append(Row(line, cells))
-    widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
-    even = max(widths.values(), default=0) / max(len(rows), 1)
-    return max(_expected_in_each(rows, keys), default=0), even
+        rows.extend(r for r in _split(sample, separator, "") if any(map(str.strip, r.cells)))
+    named = _expected_in_each(rows, keys)
+    most = max(named, default=0)
+    widths = Counter(row.width for row in rows)
+    if most and all(row.width == 1 for row, n in zip(rows, named, strict=False) if n == most):
+        # In a table of one column, no separator needs quotation marks.
+        return most, False, widths[1] / len(rows)
+    del widths[1]
+    return most, True, max(widths.values(), default=0) / max(len(rows), 1)

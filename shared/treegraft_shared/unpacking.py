@@ -61,8 +61,9 @@ def read_lines(stream: IO[bytes], name: str) -> Generator[str, None, None]:
     sample = stream.read(_SAMPLE_BYTES)
     stream.seek(0)
     if len(sample) == _SAMPLE_BYTES:
-        # The sample must not end inside a character.
-        sample = sample[: max(sample.rfind(b"\n"), sample.rfind(b" "), 1)]
+        # The sample must not end inside a character, which in UTF-16 takes an even length.
+        space = max(sample.rfind(b"\n"), sample.rfind(b" "), 1)
+        sample = sample[: space + space % 2]
     match = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1).best()
     text = io.TextIOWrapper(stream, match.encoding if match else "utf_8", errors="replace")
     number = 0

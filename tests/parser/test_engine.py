@@ -43,6 +43,14 @@ def test_every_character_is_in_one_word(text):
     assert all(sum(not word.head for word in sentence.words) == 1 for sentence in sentences)
 
 
+def test_a_web_page_gives_only_its_words():
+    page = '<!DOCTYPE html><html><head><meta charset="UTF-8"></head><body><img src="a.png">'
+    page += "<p>&Eacute;l&#160;isn&#039;t &AMP; caf&eacute;<o:p></o:p></p></body></html>"
+    (passage,) = split_passages(page, "prose")
+    assert passage.text == "Él isn't & café"
+    assert page[slice(*passage.span(11, 15))] == "caf&eacute;"
+
+
 def test_a_run_on_line_is_split_between_words():
     passages = split_passages("and then " * 25_000, "prose")
     assert max(len(passage.text) for passage in passages) <= MAX_PASSAGE_CHARACTERS

@@ -11,6 +11,7 @@ import pytest
 from treegraft.v1.parser_pb2 import IntakeOptions
 from treegraft_parser.intake import Intake
 from treegraft_shared.errors import InvalidArgument
+from treegraft_shared.unpacking import decode
 
 HEADER = ["Student", "Mother tongue", "Essay"]
 ROWS = [
@@ -18,6 +19,7 @@ ROWS = [
     ["Jörg", "DE", "I think, that it is good."],
     ["7", "zho", "There have many people."],
 ]
+LONG = "I went to the beach with my family and we swam in the sea all day."
 CLEAN = [(row[0], l1, row[2]) for row, l1 in zip(ROWS, ("es", "de", "zh"), strict=True)]
 
 
@@ -88,6 +90,18 @@ VARIANTS = {
     "two-sheets.xlsx": workbook([row[::2] for row in TABLE], [row[:2] for row in TABLE]),
     "lines.jsonl": "\n\n".join(map(json.dumps, OBJECTS)),
     "array.json": json.dumps(OBJECTS, indent=2),
+    "wrapped.json": json.dumps({"id": "week 3", "essays": OBJECTS}, indent=1),
+    "wrapped-on-one-line.json": json.dumps({"data": OBJECTS}),
+    "jq.json": "\n".join(json.dumps(each, indent=2) for each in OBJECTS),
+    "nested.jsonl": "\n".join(
+        json.dumps({"text": text, "writer": {"id": name}, "meta": {"l1": l1}})
+        for name, l1, text in ROWS
+    ),
+    "pasted.csv": separated([HEADER, *([f"{a}\u200b", f"<b>{b}</b>", c] for a, b, c in ROWS)]),
+    "pandas.csv": separated([HEADER, *ROWS[:2], ["7.0", *ROWS[2][1:]]]),
+    "remark.csv": separated([[*HEADER, ""], [*ROWS[0], "late"], *([*r, ""] for r in ROWS[1:])]),
+    "remark.xlsx": workbook([HEADER, [*ROWS[0], "late"], *ROWS[1:]]),
+    "form.csv": separated([["Name", "What is your first language?", "Essay"], *ROWS]),
     "no-ending": "\r\n".join(map(json.dumps, OBJECTS)),
     "inside.zip": zipped({"a/essays.csv": separated(TABLE), "__MACOSX/a/._essays.csv": "\0"}),
 }
@@ -107,11 +121,39 @@ def test_an_essay_is_not_taken_for_anything_else(text):
 
 
 def test_a_form_has_its_question_over_the_texts():
-    answer = "I went to the beach with my family and we swam in the sea all day."
-    table = separated(
-        [["Timestamp", "Name", "What did you do last weekend?"], ["1/2", "Ana", answer]]
-    )
-    assert columns({"form.csv": table}, "author", "text") == [("Ana", answer)]
+    table = separated([["Timestamp", "Name", "What did you do last weekend?"], ["1", "Ana", LONG]])
+    assert columns({"form.csv": table}, "author", "text") == [("Ana", LONG)]
+
+
+def test_a_quiz_numbers_its_responses():
+    table = f"Email address,State,Response 1\nana@example.org,Finished,{LONG}"
+    assert columns({"quiz.csv": table}, "author", "text") == [("ana@example.org", LONG)]
+
+
+def test_one_column_needs_no_quotation_marks():
+    texts = ["Yes, I do.", "No; never, ever.", "One, two."]
+    assert columns({"a.csv": "\n".join(["Essay", *texts])}, "text") == [(t,) for t in texts]
+    assert columns({"a.json": json.dumps(texts)}, "text") == [(t,) for t in texts]
+
+
+def test_two_writers_quotation_marks_do_not_make_one_text():
+    texts = ['"Hello, she said.', "Fine.", 'He said bye"']
+    table = "author\ttext\n" + "".join(f"w{n}\t{text}\n" for n, text in enumerate(texts))
+    assert columns({"a.tsv": table}, "text") == [(text,) for text in texts]
+    indented = "One.\n\tTwo."
+    assert columns({"a.tsv": f'author\ttext\nw\t"{indented}"\n'}, "text") == [(indented,)]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_a_file_that_is_longer_than_the_sample_is_decoded(encoding):
+    text = "It’s a café. " * 90_000
+    assert decode(("\ufeff" + text).encode(encoding)) == text
+
+
+def test_keys_match_however_a_spreadsheet_spelled_them():
+    texts = "student,text\n007,One.\nAna Ruiz,Two.\n12,Three."
+    writers = "student,l1\n7,es\nana\xa0ruiz,de\n12.0,fr\n12.0,French"
+    assert columns({"t.csv": texts, "w.csv": writers}, "l1") == [("es",), ("de",), ("fr",)]
 
 
 def test_folders_give_the_l1_only_if_they_name_a_language():
@@ -254,6 +296,8 @@ REFUSALS = {
         {},
         "Its columns are: Student, Mark. Choose one with --text-column",
     ),
+    "no header": ({"a.csv": f"Ana,es,{LONG}\nBo,de,{LONG}"}, {}, "seems to start with a text"),
+    "JSON": ({"a.json": '\n[\n{"text": "Hi"},\n{oops}]'}, {}, "line 4 is not JSON"),
     "column": (
         {"a.csv": "text,Tongue\nHi,es"},
         {"l1_column": "L1"},

@@ -4,6 +4,7 @@ import html
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from html.entities import html5
 from typing import Literal, NamedTuple, TypeAlias
 
 Layout: TypeAlias = Literal["prose", "lines", "tokens"]
@@ -15,20 +16,22 @@ MAX_WORD_CHARACTERS = 300
 """For a tokenizer of rules, whose time grows with the square of a word's length."""
 
 _ATTRIBUTES = r"(?:\s[^<>\n]{0,300})?/?>"
-_BLOCK_TAG = rf"</?(?:br|p|div|li|ul|ol|h[1-6]|tr|td|table|blockquote|html|body){_ATTRIBUTES}"
-_INLINE_TAG = rf"</?(?:b|i|u|a|em|strong|span|font|sub|sup|mark){_ATTRIBUTES}"
+_BLOCKS = "br|hr|p|div|li|ul|ol|h[1-6]|t[rdh]|table|thead|tbody|blockquote|!doctype|html|head|body"
+_BLOCK_TAG = rf"</?(?:{_BLOCKS}){_ATTRIBUTES}"
+_INLINE_TAG = rf"</?(?:b|i|u|a|em|strong|span|font|sub|sup|mark|img|meta|o:p){_ATTRIBUTES}"
 _INVISIBLE = "[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u2060\ufeff]"
 MARKUP = re.compile(f"{_BLOCK_TAG}|{_INLINE_TAG}", re.IGNORECASE)
-_GAP = rf"\s|&nbsp;|{_BLOCK_TAG}|{_INLINE_TAG}|{_INVISIBLE}"
+_GAP = rf"\s|&nbsp;|&#160;|{_BLOCK_TAG}|{_INLINE_TAG}|{_INVISIBLE}"
 _UNTIDY = re.compile(
     rf"(?! [^\s<&\x00-\x1b\x7f\xad\u200b-\u200f\u2060\ufeff])(?P<gap>(?:{_GAP})++)"
-    r"|&(?:amp|lt|gt|quot|apos|[lr][sd]quo|[mn]dash|hellip|#3[49]|#82\d\d);",
+    r"|&(?:amp|lt|gt|quot|apos|[lr][sd]quo|[mn]dash|hellip|#0?3[49]|#x27|#82(?:1[1-9]|2\d|30)"
+    r"|[a-z](?:acute|grave|uml|tilde|circ|cedil)|szlig);",
     re.IGNORECASE,
 )
 _UNTIDY_SPACE = re.compile(r"(?! \S)(?P<gap>\s++)")
-_ONLY_GAPS = re.compile(f"(?:{_GAP})*+", re.IGNORECASE)
+_GAPS = re.compile(f"(?:{_GAP})++", re.IGNORECASE)
 _LINE_END = re.compile(rf"\r\n|[\n\r\x0b\x0c\x85\u2028\u2029]|(?P<tag>{_BLOCK_TAG})", re.IGNORECASE)
-_SPACE = re.compile(r"\s|&nbsp;", re.IGNORECASE)
+_SPACE = re.compile(r"\s|&nbsp;|&#160;", re.IGNORECASE)
 _STRAIGHT_QUOTES = str.maketrans("‘’‚‛´`“”„‟", "''''''\"\"\"\"")
 _SENTENCE_END = re.compile(r"""[.!?]["')\]]*(?= )|[。！？][」』]?""")
 _ENDS_SENTENCE = re.compile(r"""[.!?:。！？]["')\]]*$""")
@@ -86,7 +89,12 @@ def split_passages(text: str, layout: Layout, *, limit_words: bool = True) -> li
 
 def has_words(text: str) -> bool:
     """Whether there is more than white space and markup."""
-    return _ONLY_GAPS.fullmatch(text) is None
+    return bool(text) and _GAPS.fullmatch(text) is None
+
+
+def plain_text(text: str) -> str:
+    """The words with single spaces between them, and without markup or invisible characters."""
+    return " ".join(_GAPS.sub(lambda gap: _gap(gap.group()), text).split())
 
 
 def _tidy(text: str, *, only_spaces: bool) -> tuple[str, Origins]:
@@ -95,7 +103,7 @@ def _tidy(text: str, *, only_spaces: bool) -> tuple[str, Origins]:
 
     def replace(match: re.Match[str]) -> str:
         found = match.group()
-        new = _gap(found) if match["gap"] else html.unescape(found.lower())
+        new = _gap(found) if match["gap"] else _character(found)
         if len(new) != len(found):
             shift = origins.shifts[-1] + len(found) - len(new)
             origins.start_cuts.append(match.end() - shift)
@@ -106,6 +114,10 @@ def _tidy(text: str, *, only_spaces: bool) -> tuple[str, Origins]:
     if only_spaces:
         return _UNTIDY_SPACE.sub(replace, text), origins
     return _UNTIDY.sub(replace, text).translate(_STRAIGHT_QUOTES), origins
+
+
+def _character(entity: str) -> str:
+    return html.unescape(entity if entity[1:] in html5 else entity.lower())
 
 
 def _gap(gap: str) -> str:

@@ -1,7 +1,9 @@
 """Finding the columns that hold a text, its writer, L1, prompt and level."""
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from pathlib import PurePosixPath
 from statistics import fmean
 
@@ -9,6 +11,7 @@ import regex
 
 from treegraft.v1.parser_pb2 import IntakeOptions
 from treegraft_parser.intake.entries import Report
+from treegraft_parser.passages import plain_text
 from treegraft_shared.errors import InvalidArgument
 from treegraft_shared.languages import l1_code, l1_name
 from treegraft_shared.tables import Header, column_key
@@ -40,6 +43,8 @@ _UNKNOWN = frozenset({"", "n/a", "na", "#n/a", "nan", "null", "none", "unknown",
 _COREFL_WRITER = regex.compile(
     r"^([A-Z]{2})_(?:WR|SP)_(?:[ABC][12]_([^_]+)_([^_]+)|([^_]+))_\d+_([^_]+)$"
 )
+_ASKS_FOR_L1 = re.compile(r"\b(native language|mother tongue|first language)\b", re.IGNORECASE)
+_WHOLE_NUMBER = re.compile(r"(\d+)\.0")
 _PROSE_WORDS = 12
 _PATTERN_SECONDS = 1
 
@@ -48,6 +53,19 @@ def named_columns(options: IntakeOptions) -> dict[str, str]:
     """The columns that the user chose, by role."""
     chosen = {role: getattr(options, f"{role}_column", "") for role in USUAL_NAMES}
     return {role: name for role, name in chosen.items() if name}
+
+
+def tidy_label(value: str) -> str:
+    r"""A writer, an id or the like, without what tells its spellings apart but does not show.
+
+    >>> tidy_label("Ana\xa0 Ruiz\u200b"), tidy_label("12.0")
+    ('Ana Ruiz', '12')
+    """
+    if value.isascii() and value.isalnum():
+        return value
+    # pandas writes the whole numbers of a column with gaps as decimals.
+    number = _WHOLE_NUMBER.fullmatch(value)
+    return number[1] if number else unicodedata.normalize("NFC", plain_text(value))
 
 
 def names_files(values: Sequence[str]) -> bool:
@@ -66,13 +84,46 @@ def find_text_column(header: Header, sample: Sequence[Sequence[str]], chosen: st
         # "Essay" may hold a number or a title, beside "Content".
         most = max(words[place] for place in named)
         return next(place for place in named if words[place] >= most / 2)
-    # A form's export heads its column with the question that was asked.
+    # A form's export heads its column with the question that was asked, and a quiz's "Response 1".
     prose = [
         place
         for place, name in enumerate(header.columns)
-        if words[place] >= _PROSE_WORDS and len(name.split()) > 3
+        if words[place] >= _PROSE_WORDS
+        and (len(name.split()) > 3 or set(name.casefold().split()) & set(USUAL_NAMES["text"]))
     ]
-    return prose[0] if len(prose) == 1 else None
+    if len(prose) != 1:
+        return None
+    if _is_a_text(header, prose[0], words[prose[0]]):
+        raise InvalidArgument(
+            f"{header.name} seems to start with a text. Add a row that names the columns, such as "
+            "text, l1 and author.",
+            "MISSING_COLUMN",
+        )
+    return prose[0]
+
+
+def _is_a_text(header: Header, place: int, usual_words: float) -> bool:
+    """Whether what heads a column of prose is one more text, because there is no header."""
+    name = header.columns[place]
+    is_named = header.find("timestamp", *chain(*USUAL_NAMES.values())) is not None
+    is_long = len(name.split()) >= min(max(usual_words / 2, _PROSE_WORDS / 2), 3 * _PROSE_WORDS)
+    return is_long and not is_named and not name.endswith("?")
+
+
+def text_first(columns: dict[str, str], text_column: str) -> dict[str, str]:
+    """The columns, with that of the texts named "text"."""
+    text = columns.pop(text_column)
+    if "text" in columns:
+        columns["text (original)"] = columns.pop("text")
+    return {"text": text} | columns
+
+
+def find_role(header: Header, role: str) -> int | None:
+    """The likeliest column for one of `USUAL_NAMES`. A form asks for the L1 in a sentence."""
+    place = header.find(*USUAL_NAMES[role])
+    if place is None and role == "l1":
+        return next((n for n, c in enumerate(header.columns) if _ASKS_FOR_L1.search(c)), None)
+    return place
 
 
 class Roles:
@@ -104,7 +155,8 @@ class Roles:
         roles, kept = self._plan(tuple(found))
         columns = dict.fromkeys(("id", "text", *USUAL_NAMES), "")
         for role, name in roles.items():
-            columns[role] = "" if found[name].casefold() in _UNKNOWN else found[name]
+            label = found[name] if name == "file" else tidy_label(found[name])
+            columns[role] = "" if label.casefold() in _UNKNOWN else label
         columns["text"] = found["text"]
         columns["id"] = columns["id"] or default_id
         columns["l1"] = l1_code(columns["l1"]) or self._l1 or self._folder_l1(found)
@@ -124,12 +176,12 @@ class Roles:
         if names not in self._plans:
             header = Header("", [name for name in names if name != "text"])
             roles = {}
-            for role, usual in USUAL_NAMES.items():
+            for role in USUAL_NAMES:
                 place = header.find(self._chosen[role]) if role in self._chosen else None
                 if place is not None:
                     self._unfound.pop(role, None)
                 elif role != "text":
-                    place = header.find(*usual)
+                    place = find_role(header, role)
                 if place is not None and role != "text":
                     roles[role] = name = header.columns[place]
                     if column_key(name) not in (role, "file"):

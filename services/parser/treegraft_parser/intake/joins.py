@@ -1,12 +1,12 @@
 """Tables that describe texts: an index of files, or a list of writers or of courses."""
 
-import unicodedata
 from collections.abc import Iterable, Sequence
 from pathlib import PurePosixPath
 
-from treegraft_parser.intake.columns import USUAL_NAMES, names_files
+from treegraft_parser.intake.columns import USUAL_NAMES, find_role, names_files, tidy_label
 from treegraft_parser.intake.entries import Report
 from treegraft_shared.errors import InvalidArgument
+from treegraft_shared.languages import l1_code
 from treegraft_shared.tables import Header, Row, column_key
 
 MAX_ROWS = 1_000_000
@@ -15,7 +15,9 @@ _FILE_COLUMNS = ("filename", "file", "path", "document", *USUAL_NAMES["id"], *US
 
 
 def _comparable(value: str) -> str:
-    return unicodedata.normalize("NFC", value).casefold().replace("\\", "/").removeprefix("./")
+    key = tidy_label(value).casefold().replace("\\", "/").removeprefix("./")
+    # A spreadsheet drops the zeros of 007.
+    return (key.lstrip("0") or "0") if key.isdecimal() else key
 
 
 class SideTable:
@@ -66,15 +68,17 @@ class SideTable:
         for spelling in _file_spellings(key) if is_file else [key]:
             if spelling and (rows := self._indexes[place].get(spelling)):
                 self.is_used = True
-                return self._agreed(rows, value)
+                exact = [row for row in rows if row.cells[place] == value]
+                return self._agreed(exact or rows, value)
         return None
 
     def _agreed(self, rows: list[Row], value: str) -> dict[str, str]:
         """What rows with one key agree on. They may not differ in the L1."""
         agreed = {}
-        l1 = self.header.find(*USUAL_NAMES["l1"])
+        l1 = find_role(self.header, "l1")
         for place, name in enumerate(self.header.columns):
-            values = {_comparable(r.cells[place]): r.cells[place] for r in rows if r.cells[place]}
+            same = l1_code if place == l1 else _comparable
+            values = {same(row.cells[place]): row.cells[place] for row in rows if row.cells[place]}
             if len(values) > 1 and place == l1:
                 raise InvalidArgument(
                     f'{self.header.name}, lines {rows[0].line} and {rows[-1].line} give "{value}" '
@@ -92,7 +96,8 @@ def _file_spellings(path: str) -> list[str]:
     """A file's path with ever fewer of its folders, with its ending and without."""
     parts = path.split("/")
     tails = ["/".join(parts[start:]) for start in range(len(parts))]
-    return [s for tail in tails for s in (tail, tail.removesuffix(PurePosixPath(tail).suffix))]
+    stems = (_comparable(tail.removesuffix(PurePosixPath(tail).suffix)) for tail in tails)
+    return [spelling for pair in zip(tails, stems, strict=True) for spelling in pair]
 
 
 class Joins:

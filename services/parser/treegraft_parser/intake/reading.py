@@ -9,10 +9,17 @@ from pathlib import PurePosixPath
 from typing import cast, get_args
 
 from treegraft.v1.parser_pb2 import IntakeOptions
-from treegraft_parser.intake.columns import USUAL_NAMES, Roles, find_text_column, named_columns
-from treegraft_parser.intake.documents import read_document, read_json, text_first
+from treegraft_parser.intake.columns import (
+    USUAL_NAMES,
+    Roles,
+    find_text_column,
+    named_columns,
+    text_first,
+)
+from treegraft_parser.intake.documents import read_document
 from treegraft_parser.intake.entries import MAX_TEXT_CHARACTERS, Entry, Files, Report
 from treegraft_parser.intake.joins import Joins, SideTable
+from treegraft_parser.intake.objects import read_json
 from treegraft_parser.intake.sources import Source, Unread, sources
 from treegraft_parser.passages import MARKUP, Layout, has_words
 from treegraft_shared.conditions import read_conditions
@@ -79,6 +86,10 @@ class Intake:
                     continue
                 if entry.sentences is None and MARKUP.search(entry.text):
                     self.report.note("HTML tags such as <br> were read as white space.")
+                if "\ufffd" in entry.text:
+                    self.report.note(
+                        "Some texts have \ufffd for a lost letter. Save their files as UTF-8."
+                    )
                 self._count(entry)
                 yield entry
 
@@ -178,9 +189,9 @@ class Intake:
             names = header.columns
             if column_key(names[text_column]) != "text":
                 self.report.note(f'The column "{names[text_column]}" gives the text.')
-            for line, cells in rows:
+            for line, cells, width in rows:
                 place = f"{header.name}, line {line}"
-                if len(cells) > len(names):
+                if len(cells) > len(names) and width > header.width:
                     self.report.skip(
                         place,
                         f"It has {len(cells)} cells under {len(names)} headings. Put its text in "
@@ -189,7 +200,8 @@ class Intake:
                 elif cells == names:
                     self.report.skip(place, "It repeats the header.")
                 else:
-                    columns = dict(zip(names, cells, strict=False))
+                    unnamed = (f"column {n + 1}" for n in range(len(names), len(cells)))
+                    columns = dict(zip(chain(names, unnamed), cells, strict=True))
                     yield Entry(place, text_first(columns, names[text_column]))
 
 
