@@ -155,7 +155,7 @@ def _check_structure(text: str, source: str) -> None:
     """Refuse aliases and deep nesting, which cost time, and repeated keys, which lose text."""
     open_nodes: list[list[str] | None] = []
     for event in yaml.parse(text, yaml.CBaseLoader):
-        where = f"{source}, line {event.start_mark.line + 1}"
+        where = f"{source}, line {event.start_mark.line + 1}"  # type: ignore[union-attr]
         if isinstance(event, yaml.AliasEvent) or len(open_nodes) > _MAX_DEPTH:
             raise _bad(f"{where}: a pattern has no aliases and no deep nesting.")
         if isinstance(event, yaml.NodeEvent) and open_nodes and open_nodes[-1] is not None:

@@ -1,17 +1,18 @@
 """Planted constructions and pure noise, in real sentences dealt to random L1s and writers."""
 
-import random
-
 import pytest
 from tests.inducer.transfer.classes import (
     comma_before_that,
     discover,
+    in_all_beginners,
+    in_one_prompt_of_german,
+    in_three_percent_of_german,
+    mostly_german_beginners,
     real_sentences,
+    shows,
     subject_dropped,
     texts,
 )
-
-from treegraft_shared.shapes import Searchable, Shape
 
 SWEEPS = 10
 
@@ -19,12 +20,6 @@ SWEEPS = 10
 @pytest.fixture(scope="module")
 def pool(data):
     return real_sentences(data)
-
-
-def shows(fragment, plant, pool):
-    """The share of planted sentences that a fragment matches."""
-    rng, shape = random.Random(0), Shape.parse(fragment)
-    return sum(bool(Searchable(plant(each, rng)).find(shape)) for each in pool[:100]) / 100
 
 
 @pytest.mark.parametrize("seed", [1, 2])
@@ -37,11 +32,9 @@ def shows(fragment, plant, pool):
 def test_a_construction_in_three_percent_of_one_group_is_at_the_top_once(
     pool, writers, plant, seed
 ):
-    given = texts(
-        seed, pool=pool, writers=writers, plant=plant, rate=lambda l1, *_: 0.03 * (l1 == "de")
-    )
+    given = texts(seed, pool=pool, writers=writers, plant=plant, rate=in_three_percent_of_german)
     reported, _ = discover(given, sweeps=SWEEPS)
-    planted = [n for n, (*_, fragment) in enumerate(reported) if shows(fragment, plant, pool) > 0.2]
+    planted = [n for n, (*_, fragment) in enumerate(reported) if shows(fragment, plant, pool)]
     assert len(planted) == 1, reported
     assert planted[0] < 3
     assert reported[planted[0]][:2] == ("de", 1)
@@ -49,20 +42,13 @@ def test_a_construction_in_three_percent_of_one_group_is_at_the_top_once(
 
 @pytest.mark.parametrize("seed", [3, 4, 5])
 def test_a_construction_of_one_prompt_of_one_group_is_not_reported(pool, seed):
-    given = texts(
-        seed, pool=pool, rate=lambda l1, prompt, *_: 0.15 * ((l1, prompt) == ("de", "frog"))
-    )
+    given = texts(seed, pool=pool, rate=in_one_prompt_of_german)
     assert discover(given, sweeps=SWEEPS)[0] == []
 
 
 @pytest.mark.parametrize("seed", [6, 7, 8])
 def test_a_beginners_error_is_not_reported_for_the_group_with_most_beginners(pool, seed):
-    given = texts(
-        seed,
-        pool=pool,
-        rate=lambda l1, prompt, level, writer: 0.15 * (level == "a2"),
-        level_of=lambda l1, rng: "a2" if rng.random() < (0.8 if l1 == "de" else 0.2) else "b1",
-    )
+    given = texts(seed, pool=pool, rate=in_all_beginners, level_of=mostly_german_beginners)
     assert discover(given, sweeps=SWEEPS)[0] == []
 
 

@@ -32,14 +32,15 @@ def _print_patterns(patterns: Iterable[pb.TransferPattern]) -> None:
             each.rank,
             each.id,
             each.direction + " (unconfirmed)" * (not each.confirmed),
-            f"{each.ratio:.2f} ({each.ratio_low:.2f}-{each.ratio_high:.2f})",
+            f"{each.own_rate:.1f}",
+            f"{each.others_rate:.1f}",
             each.review.status,
             each.review.title or each.description,
         )
         for each in patterns
     ]
     if rows:
-        table(("Rank", "Id", "Use", "Ratio (95%)", "Review", "Pattern"), rows)
+        table(("Rank", "Id", "Use", "In 1,000", "Others", "Review", "Pattern"), rows)
 
 
 def _print_run(run: pb.Transfer, patterns: Iterable[pb.TransferPattern]) -> None:
@@ -151,12 +152,12 @@ def show_(name: Name, pattern: Identifier) -> None:
 
     def plain() -> None:
         _print_patterns([found])
-        print()
+        print(printable(f"\n{found.contrast}\n"))
         rates = [
             (r.label, f"{r.per_thousand:.1f} ({r.low:.1f}-{r.high:.1f})", r.matches, r.sentences)
             for r in found.rates
         ]
-        table(("Texts", "In 1,000 (95%)", "Matches", "Sentences"), rates)
+        table(("All writers", "In 1,000 (95%)", "Matches", "Sentences"), rates)
         print()
         table(("Texts", "Example"), [(each.label, _bracketed(each)) for each in found.examples])
         note = f"# {' '.join(found.review.note.split())}\n" * bool(found.review.note)

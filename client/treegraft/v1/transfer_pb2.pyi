@@ -268,9 +268,12 @@ class TransferPattern(_message.Message):
     DESCRIPTION_FIELD_NUMBER: _builtins.int
     DIRECTION_FIELD_NUMBER: _builtins.int
     CONFIRMED_FIELD_NUMBER: _builtins.int
+    OWN_RATE_FIELD_NUMBER: _builtins.int
+    OTHERS_RATE_FIELD_NUMBER: _builtins.int
     RATIO_FIELD_NUMBER: _builtins.int
     RATIO_LOW_FIELD_NUMBER: _builtins.int
     RATIO_HIGH_FIELD_NUMBER: _builtins.int
+    CONTRAST_FIELD_NUMBER: _builtins.int
     P_VALUE_FIELD_NUMBER: _builtins.int
     Q_VALUE_FIELD_NUMBER: _builtins.int
     SCORE_FIELD_NUMBER: _builtins.int
@@ -296,12 +299,19 @@ class TransferPattern(_message.Message):
     """"overuse" or "underuse"."""
     confirmed: _builtins.bool
     """Whether it passed the test against learners with other L1s. The run's notes say why not."""
+    own_rate: _builtins.float
+    """Its sentences in 1,000 among the writers kept for the test: this L1's, and those that they are
+    compared with, both weighted to the same mix of prompts, levels and sentence lengths.
+    """
+    others_rate: _builtins.float
     ratio: _builtins.float
-    """How many times as often this L1's writers use it as the others, on the writers kept for the
-    test, with a 95% interval.
+    """own_rate divided by others_rate, with a 95% interval. If either is 0, one sentence is shared
+    between them to keep it finite, and only the interval's nearer end means much.
     """
     ratio_low: _builtins.float
     ratio_high: _builtins.float
+    contrast: _builtins.str
+    """Those rates and their ratio in words."""
     p_value: _builtins.float
     """The test's one-sided p-value, and the least false discovery rate that reports the pattern."""
     q_value: _builtins.float
@@ -338,9 +348,12 @@ class TransferPattern(_message.Message):
         description: _builtins.str | None = ...,
         direction: _builtins.str | None = ...,
         confirmed: _builtins.bool | None = ...,
+        own_rate: _builtins.float | None = ...,
+        others_rate: _builtins.float | None = ...,
         ratio: _builtins.float | None = ...,
         ratio_low: _builtins.float | None = ...,
         ratio_high: _builtins.float | None = ...,
+        contrast: _builtins.str | None = ...,
         p_value: _builtins.float | None = ...,
         q_value: _builtins.float | None = ...,
         score: _builtins.float | None = ...,
@@ -354,7 +367,7 @@ class TransferPattern(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_expected_loss", b"_expected_loss", "_mirrored", b"_mirrored", "expected_loss", b"expected_loss", "mirrored", b"mirrored", "review", b"review"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expected_loss", b"_expected_loss", "_mirrored", b"_mirrored", "confirmed", b"confirmed", "description", b"description", "direction", b"direction", "examples", b"examples", "expected_loss", b"expected_loss", "fragment", b"fragment", "id", b"id", "l1", b"l1", "l1_name", b"l1_name", "mirrored", b"mirrored", "p_value", b"p_value", "q_value", b"q_value", "rank", b"rank", "rates", b"rates", "ratio", b"ratio", "ratio_high", b"ratio_high", "ratio_low", b"ratio_low", "review", b"review", "score", b"score", "svg", b"svg", "variants", b"variants"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expected_loss", b"_expected_loss", "_mirrored", b"_mirrored", "confirmed", b"confirmed", "contrast", b"contrast", "description", b"description", "direction", b"direction", "examples", b"examples", "expected_loss", b"expected_loss", "fragment", b"fragment", "id", b"id", "l1", b"l1", "l1_name", b"l1_name", "mirrored", b"mirrored", "others_rate", b"others_rate", "own_rate", b"own_rate", "p_value", b"p_value", "q_value", b"q_value", "rank", b"rank", "rates", b"rates", "ratio", b"ratio", "ratio_high", b"ratio_high", "ratio_low", b"ratio_low", "review", b"review", "score", b"score", "svg", b"svg", "variants", b"variants"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__expected_loss: _TypeAlias = _typing.Literal["expected_loss"]  # noqa: Y015
     _WhichOneofArgType__expected_loss: _TypeAlias = _typing.Literal["_expected_loss", b"_expected_loss"]  # noqa: Y015

@@ -11,6 +11,7 @@ from treegraft_inducer.transfer.design import plan
 from treegraft_inducer.transfer.discovery import Choices, Discovery
 from treegraft_inducer.transfer.sample import Group, Text, read_sample
 from treegraft_shared.sentences import Sentence, Word
+from treegraft_shared.shapes import Searchable, Shape
 
 FACTORS = ("level", "prompt")
 
@@ -147,6 +148,28 @@ def discover(given, *, sweeps=0, datasets=(), **choices):
         for found in outcome.hypotheses
     ]
     return reported, " ".join(design.notes + outcome.notes)
+
+
+def shows(fragment, plant, pool):
+    """Whether a fragment matches over a fifth of the sentences that a plant makes."""
+    rng, shape = random.Random(0), Shape.parse(fragment)
+    return sum(bool(Searchable(plant(each, rng)).find(shape)) for each in pool[:100]) > 20
+
+
+def in_three_percent_of_german(l1, prompt, level, writer):
+    return 0.03 * (l1 == "de")
+
+
+def in_one_prompt_of_german(l1, prompt, level, writer):
+    return 0.15 * ((l1, prompt) == ("de", "frog"))
+
+
+def in_all_beginners(l1, prompt, level, writer):
+    return 0.15 * (level == "a2")
+
+
+def mostly_german_beginners(l1, rng):
+    return "a2" if rng.random() < (0.8 if l1 == "de" else 0.2) else "b1"
 
 
 def conllu(given):

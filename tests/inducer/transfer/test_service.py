@@ -59,6 +59,8 @@ def test_the_pattern_is_traced_to_the_l1(found, remote):
     assert pattern.mirrored
     assert pattern.expected_loss < 0.1
     assert 1 < pattern.ratio_low < pattern.ratio < pattern.ratio_high
+    assert pattern.own_rate > 50 > pattern.others_rate == 0
+    assert "against 0 in Spanish speakers' English: at least" in pattern.contrast
     rates = {rate.label: rate for rate in pattern.rates}
     assert rates["German treebank"].low < 200 < rates["German treebank"].high
     assert rates["German speakers' English"].low < 80 < rates["German speakers' English"].high
@@ -95,6 +97,7 @@ def test_text_stays_text_in_every_report(found, remote, command, tmp_path):
     assert "\\input" not in latex
     assert r"=\textless{}script\textgreater{}\textbackslash{}input\{x\}\%\&" in latex
     (row,) = csv.DictReader(io.StringIO((tmp_path / "r.csv").read_text(encoding="utf-8-sig")))
+    assert (row["others_rate"], row["ratio"]) == ("0.0", "")
     assert row["name"] == f"'{HOSTILE}"
     assert float(row["German treebank: per 1,000"]) > 100
 

@@ -49,7 +49,8 @@ def test_p_values_keep_their_promise_under_the_null(sign):
 
 def test_intervals_cover_the_true_ratio():
     comparison, shown = sample(np.random.default_rng(1), ratio=2)
-    value, low, high = comparison.ratios(shown)
+    own, others, value, low, high = comparison.ratios(shown)
+    assert (own / others)[own > 0] == pytest.approx(value[own > 0])
     assert np.median(value) == pytest.approx(2, rel=0.1)
     assert 0.92 < ((low < 2) & (high > 2)).mean() < 0.995
 

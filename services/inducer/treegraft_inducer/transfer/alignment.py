@@ -41,7 +41,8 @@ def read_pairs(lines: Iterable[str], name: str, vocabulary: Collection[str] = ()
 
     With a `vocabulary`, a run of letters is split into its longest known words.
     """
-    rng, kept, seen = random.Random(0), [], 0
+    rng, seen = random.Random(0), 0
+    kept: list[list[str]] = []
     for line in lines:
         cells = plain(line).split("\t")
         if len(cells) >= 2:
@@ -97,7 +98,7 @@ def model_one(sources: Sequence[Sequence[int]], targets: Sequence[Sequence[int]]
         cell_sources * size + np.repeat(target_words, widths), return_inverse=True
     )
     source, target = np.divmod(keys, size)
-    probability = links = np.ones(len(keys))
+    probability: Numbers = np.ones(len(keys))
     firsts = offsets(widths)[:-1]
     for _ in range(_ROUNDS):
         weights = probability[cells]

@@ -74,6 +74,7 @@ _MARKS = {
     "!": "an exclamation mark",
 }
 _WANTED = ("nsubj", "det")
+_OF_CLAUSES = frozenset("nsubj csubj expl aux cop mark obj iobj ccomp xcomp advcl".split())
 
 
 def describe(shape: Shape) -> str:
@@ -131,7 +132,7 @@ def _phrase(shape: Shape, *, outermost: bool = False) -> str:
         list(run) for is_gap, run in groupby(shape.parts, lambda part: part == GAP) if not is_gap
     ]
     alone = [HEAD] in runs
-    subject = _with_article(role or "phrase")
+    subject = _with_article(role or ("clause" if _is_clause(shape) else "phrase"))
     if alone and (kind or _values(shape, "form")):
         subject = f"{subject} built on {head}" if role else head
     clauses = []
@@ -150,6 +151,11 @@ def _phrase(shape: Shape, *, outermost: bool = False) -> str:
             clauses.append(f"with {parts}")
     described = f"{' and '.join(clauses)}{_lacking(shape)}"
     return f"{subject} {described}" if outermost else f"{subject} ({described})"
+
+
+def _is_clause(shape: Shape) -> bool:
+    relations = (_values(dependent, "deprel") for dependent in shape.dependents)
+    return _values(shape, "upos") == ["VERB"] or not all(map(_OF_CLAUSES.isdisjoint, relations))
 
 
 def _lacking(shape: Shape, link: str = "and") -> str:

@@ -220,7 +220,7 @@ def _held_out(sample: Sample, compared: Numbers, cells: Numbers) -> Numbers:
     _, first = np.unique(sample.writer, return_index=True)
     digests = [hashlib.blake2b(name.encode(), digest_size=7).hexdigest() for name in sample.writers]
     takes_part = np.bincount(sample.writer, compared) > 0
-    order = np.lexsort((digests, cells[first], takes_part, sample.group[first]))
+    order = np.lexsort((np.array(digests), cells[first], takes_part, sample.group[first]))
     held_out = np.zeros(len(order), bool)
     held_out[order[::2]] = True
     chosen: Numbers = held_out[sample.writer]

@@ -58,6 +58,8 @@ class Hypothesis(NamedTuple):
     candidate: int
     group: int
     sign: int
+    rates: tuple[float, float]
+    """The group's and the others', like for like, among the writers kept for the test."""
     ratio: tuple[float, float, float]
     p_value: float
     q_value: float
@@ -92,12 +94,8 @@ class Discovery:
     def __init__(
         self, sample: Sample, design: Design, candidates: Candidates, choices: Choices
     ) -> None:
-        self.sample, self.design, self.candidates, self.choices = (
-            sample,
-            design,
-            candidates,
-            choices,
-        )
+        self.sample, self.design = sample, design
+        self.candidates, self.choices = candidates, choices
         self.tallies = Tallies(sample, design)
         self.homes = Homes(sample, design, candidates)
 
@@ -108,7 +106,7 @@ class Discovery:
         tested = len(claims.candidates)
 
         progress("Testing them on the other writers")
-        p_values, ratios = self._test(claims, design.compared & design.held_out)
+        p_values, rates, ratios = self._test(claims, design.compared & design.held_out)
         # Half of the error rate is spread evenly, and half goes to the likeliest hypotheses.
         harmonic = 1 / np.arange(1, tested + 1)
         q = q_values(p_values, metrics.shares(harmonic) + 1 / max(tested, 1))
@@ -130,6 +128,7 @@ class Discovery:
             self._attributed(
                 Hypothesis(
                     *(int(column[n]) for column in final),
+                    rates=tuple(rates[claim].tolist()),
                     ratio=tuple(ratios[claim].tolist()),
                     p_value=float(p_values[claim]),
                     q_value=float(q[claim]),
@@ -201,17 +200,16 @@ class Discovery:
             most=2 * MOST_TESTED,
         )
 
-    def _test(self, claims: _Claims, chosen: Numbers) -> tuple[Numbers, Numbers]:
-        p_values, ratios = np.ones(len(claims.groups)), np.ones((len(claims.groups), 3))
+    def _test(self, claims: _Claims, chosen: Numbers) -> tuple[Numbers, Numbers, Numbers]:
+        """Each claim's p-value, its two rates, and their ratio with its interval."""
+        p_values, figures = np.ones(len(claims.groups)), np.ones((len(claims.groups), 5))
         for group in np.unique(claims.groups):
             own = claims.groups == group
-            comparison, columns = (
-                self.comparison(group, chosen),
-                self._columns(claims.candidates[own]),
-            )
+            comparison = self.comparison(group, chosen)
+            columns = self._columns(claims.candidates[own])
             p_values[own] = comparison.p_values(columns, claims.signs[own])
-            ratios[own] = np.column_stack(comparison.ratios(columns))
-        return p_values, ratios
+            figures[own] = np.column_stack(comparison.ratios(columns))
+        return p_values, figures[:, :2], figures[:, 2:]
 
     def holds_elsewhere(self, candidates: Numbers, groups: Numbers, signs: Numbers) -> Numbers:
         """The dataset-independence filter: whether each claim holds without its best dataset."""
@@ -280,8 +278,12 @@ class Discovery:
         if seen < _LEAST_NATIVE_EVIDENCE or (seen / natives.sum() - between) * hypothesis.sign < 0:
             return hypothesis
         value, low, high = hypothesis.ratio
-        inverse = 1 / value, 1 / high, 1 / low
-        return hypothesis._replace(group=rival, sign=-hypothesis.sign, ratio=inverse)
+        return hypothesis._replace(
+            group=rival,
+            sign=-hypothesis.sign,
+            rates=hypothesis.rates[::-1],
+            ratio=(1 / value, 1 / high, 1 / low),
+        )
 
     def _notes(self, tested: int, distinct: int, kept: int) -> list[str]:
         design, notes = self.design, self.homes.notes()

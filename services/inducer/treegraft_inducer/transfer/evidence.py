@@ -68,9 +68,12 @@ def pattern_message(discovery: Discovery, found: Hypothesis, rank: int) -> pb.Tr
         description=describe(Shape.parse(fragment)),
         direction="overuse" if found.sign > 0 else "underuse",
         confirmed=discovery.design.confirming,
+        own_rate=1000 * found.rates[0],
+        others_rate=1000 * found.rates[1],
         ratio=found.ratio[0],
         ratio_low=found.ratio[1],
         ratio_high=found.ratio[2],
+        contrast=_contrast(discovery, found),
         p_value=found.p_value,
         q_value=found.q_value,
         score=found.score,
@@ -79,6 +82,30 @@ def pattern_message(discovery: Discovery, found: Hypothesis, rank: int) -> pb.Tr
         rates=_rates(discovery, found.candidate),
         variants=[fragments[number] for number in found.variants[:_VARIANTS]],
     )
+
+
+def _contrast(discovery: Discovery, found: Hypothesis) -> str:
+    groups, (rival, *more) = discovery.sample.groups, discovery.design.rivals[found.group]
+    own, others = (_rounded(1000 * rate, digits=3) for rate in found.rates)
+    value, low, high = found.ratio
+    if not found.rates[1]:
+        ratio = f"at least {_rounded(low)} times as often, with 95% confidence"
+    elif not found.rates[0]:
+        ratio = f"at most {_rounded(high)} times as often, with 95% confidence"
+    else:
+        ratio = (
+            f"{_rounded(value)} times as often (95% interval {_rounded(low)} to {_rounded(high)})"
+        )
+    against = "the other learners' English" if more else groups[rival].in_prose
+    return (
+        f"In the test, it is in {own} of 1,000 sentences of {groups[found.group].in_prose}, "
+        f"against {others} in {against}: {ratio}."
+    )
+
+
+def _rounded(value: float, *, digits: int = 2) -> str:
+    """To so many significant digits, or to a whole number if it is longer."""
+    return f"{value:,.0f}" if value >= 10 ** (digits - 1) else f"{value:.{digits}g}"
 
 
 def _in_order(discovery: Discovery) -> list[int]:

@@ -117,13 +117,16 @@ class Findings:
         texts = self._texts([place for each in places for place in each])
         for pattern, each in zip(patterns, places, strict=True):
             pattern.svg = draw_svg(tree_of(pattern.fragment))
+            seen = {""}
             for place in each:
-                if text := texts.get((place.corpus, place.row)):
+                text = texts.get((place.corpus, place.row), "")[place.start : place.end]
+                if text not in seen:
+                    seen.add(text)
                     pattern.examples.add(
                         source=place.source,
                         l1=place.l1,
                         label=place.label,
-                        text=text[place.start : place.end],
+                        text=text,
                         spans=[TextSpan(start=start, end=end) for start, end in place.spans],
                     )
 
@@ -133,7 +136,7 @@ class Findings:
         rows = defaultdict(set)
         for place in places:
             rows[place.corpus].add(place.row)
-        texts = {}
+        texts: dict[tuple[int, int], str] = {}
         for number, wanted in rows.items():
             kind, _, name = self.artifact.manifest["inputs"][number].partition("/")
             if artifact := self._call.catalogue.find(kind, name):

@@ -55,11 +55,6 @@ def pieces(example: pb.TransferExample) -> Iterator[tuple[str, bool]]:
     yield example.text[at:], False
 
 
-def times(ratio: float) -> str:
-    """A ratio to two significant digits, or as a whole number."""
-    return f"{ratio:,.0f}" if ratio >= 10 else f"{ratio:#.2g}".rstrip(".")
-
-
 def latex_text(value: object) -> str:
     text = re.sub(r"[\s\x00-\x1f\x7f]+", " ", str(value))
     return "".join(_LATEX.get(character, character) for character in text)
@@ -98,7 +93,6 @@ def _environment(form: str) -> jinja2.Environment:
     )
     environment.filters |= {
         "pieces": pieces,
-        "times": times,
         "number": "{:,}".format,
         "forest": lambda fragment: _Latex(_forest(tree_of(fragment))),
         "by_label": lambda examples: groupby(examples, lambda example: example.label),
@@ -108,8 +102,8 @@ def _environment(form: str) -> jinja2.Environment:
 
 def _rows(summary: pb.Transfer, patterns: Sequence[pb.TransferPattern]) -> Iterator[list[object]]:
     """A row for each pattern. The run's notes go in the last column of the first."""
-    fields = """rank id l1 direction confirmed description fragment ratio ratio_low ratio_high
-        p_value q_value score expected_loss mirrored""".split()
+    fields = """rank id l1 direction confirmed description fragment own_rate others_rate ratio
+        ratio_low ratio_high p_value q_value score expected_loss mirrored""".split()
     labels = list(dict.fromkeys(rate.label for pattern in patterns for rate in pattern.rates))
     parts = ("per 1,000", "low", "high", "example")
     by_group = [f"{label}: {part}" for label in labels for part in parts]
@@ -118,6 +112,8 @@ def _rows(summary: pb.Transfer, patterns: Sequence[pb.TransferPattern]) -> Itera
     notes = " ".join(summary.notes)
     for pattern in patterns:
         row: list[object] = [_cell(pattern, field) for field in fields]
+        if not (pattern.own_rate and pattern.others_rate):
+            row[fields.index("ratio")] = ""
         row += [pattern.review.status, pattern.review.title, pattern.review.note]
         rates = {rate.label: rate for rate in pattern.rates}
         examples = {example.label: example for example in reversed(pattern.examples)}

@@ -37,6 +37,11 @@ class Group(NamedTuple):
         return labels.get(self.source, f"{name} treebank")
 
     @property
+    def in_prose(self) -> str:
+        """The label as it stands inside a sentence."""
+        return {"native": "native English", "l1": f"the {self.label}"}.get(self.source, self.label)
+
+    @property
     def language(self) -> str:
         return self.l1 if self.source == "l1" else ENGLISH
 

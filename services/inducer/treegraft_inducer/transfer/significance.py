@@ -22,6 +22,10 @@ _NORMAL_BELOW = 1.0
 
 
 class Ratio(NamedTuple):
+    """The target's rate and the others', over the same mix of strata, and their quotient."""
+
+    own: Numbers
+    others: Numbers
     value: Numbers
     low: Numbers
     high: Numbers
@@ -101,22 +105,26 @@ class Comparison:
     def ratios(self, features: csc_array) -> Ratio:
         """The Mantel–Haenszel rate ratio, with a 95% interval that treats writers as the units.
 
-        One more sentence, shared in proportion to the groups, keeps it finite.
+        One more sentence, shared in proportion to the groups, keeps the interval finite, and the
+        ratio too where a rate is 0.
         """
         prior = float(divided(self.information.sum(), self.weights.sum()))
-        logs, variance = [], np.zeros(features.shape[1])
+        rates, logs, variance = [], [], np.zeros(features.shape[1])
         for own, side in ((self._in_target, self.target), (~self._in_target, ~self.target)):
             weighing = self._by_writer[np.flatnonzero(own)] * np.abs(self.target - self.share)
             uses, sizes = (weighing @ features).toarray(), weighing.sum(1)
             total = uses.sum(0) + max(prior, 1e-9)
-            between = ((uses - np.outer(sizes, uses.sum(0) / max(sizes.sum(), 1e-9))) ** 2).sum(0)
+            rates.append(divided(uses.sum(0), sizes.sum()))
+            between = ((uses - np.outer(sizes, rates[-1])) ** 2).sum(0)
             poisson = 1 / ((self.weights * side) @ features + 0.5)
             variance += np.maximum(
                 between * len(sizes) / max(len(sizes) - 1, 1) / total**2, poisson
             )
             logs.append(np.log(total))
         middle, margin = logs[0] - logs[1], Z_95 * np.sqrt(variance)
-        return Ratio(np.exp(middle), np.exp(middle - margin), np.exp(middle + margin))
+        value = np.where(rates[0] * rates[1] > 0, divided(rates[0], rates[1]), np.exp(middle))
+        low, high = np.exp(middle - margin), np.exp(middle + margin)
+        return Ratio(rates[0], rates[1], value, np.minimum(low, value), np.maximum(high, value))
 
 
 def saddlepoint_tail(scores: Numbers, chances: Numbers, observed: Numbers) -> Numbers:
