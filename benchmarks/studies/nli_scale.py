@@ -7,18 +7,15 @@ labels go with the sentences' source texts, so that there is something to learn.
 replaced by a random one, so that the vocabulary keeps growing as that of a real corpus does.
 """
 
-import os
 import random
 import resource
 import sys
-import tempfile
 import time
 from collections import defaultdict
 
-from benchmarks.studies.nli_default import texts_of
+from benchmarks.studies.nli_default import client, texts_of
 from spellchecker import SpellChecker
 
-from treegraft import Treegraft
 from treegraft_parser.shards import ShardWriter, text_table
 from treegraft_shared.catalogue import Catalogue
 from treegraft_shared.corpora import open_corpus, sentence_table
@@ -67,19 +64,17 @@ def add_essays(catalogue, number):
 
 def main():
     number = int(sys.argv[1]) if sys.argv[1:] else 12_000
-    with tempfile.TemporaryDirectory() as folder:
-        store = os.path.abspath(sys.argv[2]) if sys.argv[2:] else folder
-        with Treegraft(store=store) as tg:
-            texts_of(tg, "corefl")
-            add_essays(Catalogue(Store(store, DEFAULT_PROJECT)), number)
-            before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-            classifier = tg.train_classifier("scale", "scale")
-            # A worker is counted once it has ended, which is just after it answers.
-            time.sleep(5)
-            used = resource.getrusage(resource.RUSAGE_CHILDREN)
-            size = tg.get_artifact("classifiers", "scale").size_bytes
-            tg.delete_artifact("classifiers", "scale")
-            tg.delete_corpus("scale")
+    with client(sys.argv[2:]) as tg:
+        texts_of(tg, "corefl")
+        add_essays(Catalogue(Store(tg.settings.store, DEFAULT_PROJECT)), number)
+        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+        classifier = tg.train_classifier("scale", "scale")
+        # A worker is counted once it has ended, which is just after it answers.
+        time.sleep(5)
+        used = resource.getrusage(resource.RUSAGE_CHILDREN)
+        size = tg.get_artifact("classifiers", "scale").size_bytes
+        tg.delete_artifact("classifiers", "scale")
+        tg.delete_corpus("scale")
     print(
         f"{number:,} essays: {sum(used[:2]) - before:.0f} CPU-s, {used.ru_maxrss / 2**20:.2f} GiB "
         f"at the peak, a model of {size / 1e6:.0f} MB, "

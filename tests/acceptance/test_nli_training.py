@@ -2,14 +2,11 @@ import random
 from collections import Counter
 
 import pytest
+from tests.classifier.relabelling import shuffle_authors_labels
 from tests.classifier.test_nli_corpora import lay_out
 from tests.classifier.writers import HABITS, essay, rows
 
 from treegraft import Treegraft
-from treegraft_parser.shards import ShardWriter
-from treegraft_shared.catalogue import Catalogue
-from treegraft_shared.corpora import open_corpus
-from treegraft_shared.store import DEFAULT_PROJECT, Store
 
 QUICK = {"sweeps": 10, "inner_folds": 2}
 
@@ -25,29 +22,13 @@ def tg(store):
         yield client
 
 
-def shuffle_authors_labels(store, name):
-    """Store the corpus again as "shuffled", with each author given some author's L1."""
-    catalogue = Catalogue(Store(str(store), DEFAULT_PROJECT))
-    corpus = open_corpus(catalogue, name)
-    l1s = dict(zip(corpus.column("author"), corpus.column("l1"), strict=True))
-    dealt = dict(zip(l1s, random.Random(0).sample(list(l1s.values()), len(l1s)), strict=True))
-    with catalogue.draft("corpora", "shuffled") as draft:
-        writer = ShardWriter(draft)
-        for shard in range(len(corpus.shard_starts) - 1):
-            texts = corpus.shard_texts(shard)
-            labels = [[dealt[author] for author in texts["author"].to_pylist()]]
-            texts = texts.set_column(texts.column_names.index("l1"), "l1", labels)
-            writer.add(texts, corpus.shard_sentences(shard))
-        draft.publish(facts=writer.facts(corpus.parser))
-
-
-def test_on_corefl_it_is_right_and_calibrated_but_at_chance_with_shuffled_labels(tg, store, data):
+def test_on_corefl_it_is_right_and_calibrated_but_at_chance_with_shuffled_labels(tg, data):
     tg.add_corpus("corefl", sorted(data.glob("learner/corefl/*.csv")), where="Medium=Written")
     stored = tg.train_classifier("corefl", "corefl").evaluation
     assert stored.balanced_accuracy.low > 0.9
     assert stored.calibration_error <= 0.05
     assert any("confounded with level" in warning for warning in stored.warnings)
-    shuffle_authors_labels(store, "corefl")
+    shuffle_authors_labels(tg, "corefl", "shuffled", tg.list_texts("corefl"))
     for found in (
         tg.evaluate("shuffled", folds=2),
         tg.train_classifier("s", "shuffled").evaluation,
