@@ -143,6 +143,12 @@ def read_mappings(text: str, source: str) -> list[dict[str, Any]]:
     try:
         _check_structure(text, source)
         documents = list(yaml.load_all(text, yaml.CBaseLoader))
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise _bad(
+            f"{source}, line {line} is not YAML: {error.problem}. Use plain spaces, not tabs, and "
+            "put text in quotes if it holds a colon or starts with a mark."
+        ) from None
     except yaml.YAMLError as error:
         raise _bad(f"{source} is not YAML: {' '.join(str(error).split())}") from None
     items = [item for d in documents if d for item in (d if isinstance(d, list) else [d])]
@@ -189,7 +195,9 @@ def _pattern(written: Mapping[str, Any]) -> Pattern:
     texts["kind"] = texts.get("kind", "error" if written.get("rewrites") else "grammar").lower()
     if texts["kind"] not in KINDS:
         raise _bad(f"Its kind must be one of: {', '.join(KINDS)}.")
-    words = {k: "|".join(v.split()) for k, v in _texts_by_key(written, "words").items()}
+    words = {
+        k: "|".join(v.replace(",", " ").split()) for k, v in _texts_by_key(written, "words").items()
+    }
     shapes = tuple(_shape(text, words) for text in _texts(written, "match"))
     rewrites = tuple(_rewrite(item, words) for item in _listed(written.get("rewrites")))
     if not shapes and not rewrites:
@@ -244,7 +252,7 @@ def _texts_by_key(written: Mapping[str, Any], key: str) -> dict[str, str]:
     mapping = written.get(key) or {}
     if not isinstance(mapping, dict):
         raise _bad(f'"{key}" takes lines of the form "key: text".')
-    return {name: _text(value, key) for name, value in mapping.items()}
+    return {name: " ".join(_texts(mapping, name)) for name in mapping}
 
 
 def _bad(message: str) -> InvalidArgument:

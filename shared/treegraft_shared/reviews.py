@@ -73,8 +73,12 @@ def amended(written: Mapping[str, Any], keys: Mapping[str, Any]) -> dict[str, An
     """A pattern with some keys replaced, checked. Giving it a rewrite makes it an error."""
     implied = {"kind": "error"} if keys.get("rewrites") else {}
     merged = {key: value for key, value in {**written, **implied, **keys}.items() if value}
-    l1s = [l1_code(l1) for listed in pattern_from(merged).l1s for l1 in listed.split(",")]
-    return merged | {"l1s": l1s} if l1s else merged
+    pattern = pattern_from(merged)
+    if pattern.l1s:
+        merged["l1s"] = [l1_code(l1) for listed in pattern.l1s for l1 in listed.split(",")]
+    if pattern.explanations:
+        merged["explanations"] = {l1_code(l1): line for l1, line in pattern.explanations.items()}
+    return merged
 
 
 def check_status(status: str) -> str:

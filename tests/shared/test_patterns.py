@@ -89,6 +89,12 @@ def test_many_gaps_take_no_longer_than_a_few():
     assert Searchable(flat).find(shape) == []
 
 
+@pytest.mark.parametrize("words", ["has have", "has, have", "[has, have]"])
+def test_a_word_list_may_be_written_in_several_ways(words):
+    (pattern,) = read_patterns(f"name: a\nwords:\n  have: {words}\nmatch: (AUX $have)")
+    assert pattern.shapes == (Shape.parse("(AUX has|have)"),)
+
+
 def test_yaml_comes_back_as_it_was_read():
     (pattern,) = read_patterns("Name: no\nL1s: no\nmatch: (ANY on)")
     (again,) = read_patterns(pattern.to_yaml())
@@ -99,7 +105,8 @@ def test_yaml_comes_back_as_it_was_read():
     ("text", "cause"),
     [
         ("", "holds no pattern"),
-        ("name: [", "not YAML"),
+        ("name: a\nexplanation: Say: this", "line 2 is not YAML"),
+        ("name: \0", "not YAML"),
         ("match: (NOUN)", "Give it a name"),
         ("name: a", 'needs a tree under "match"'),
         ("name: a\nmtch: (NOUN)", 'no key "mtch"'),

@@ -9,6 +9,7 @@ OWN = """
   title: Too much very
   kind: overuse
   l1s: Polish
+  explanations: {Polish: Not every bardzo is very.}
   match: (advmod very)
   practise: [present-perfect]
 """
@@ -27,7 +28,8 @@ def test_patterns_are_listed_by_l1_and_shown(cli, tg):
 
 def test_a_project_adds_replaces_and_deletes_patterns(tg):
     tg.save_patterns(OWN)
-    assert [pattern.id for pattern in tg.list_patterns(l1="pl")] == ["very-overused"]
+    (own,) = tg.list_patterns(l1="pl")
+    assert (own.id, own.explanation) == ("very-overused", "Not every bardzo is very.")
     assert tg.get_pattern("too much very").practise == ["present-perfect"]
     starter = tg.get_pattern("depend-of").yaml
     tg.delete_pattern("depend-of")
@@ -39,6 +41,16 @@ def test_a_project_adds_replaces_and_deletes_patterns(tg):
         tg.save_patterns(OWN.replace("present-perfect", "nothing"))
     with pytest.raises(InvalidArgument, match="is a grammar point"):
         tg.save_patterns(OWN.replace("name: very-overused", "name: present-perfect"))
+
+
+@pytest.mark.parametrize("instead", ["really", "really, quite"])
+def test_an_overused_pattern_generates_the_forms_to_practise_instead(tg, instead):
+    forms = [f"- {{name: {word}, match: (advmod {word})}}" for word in ("really", "quite")]
+    tg.save_patterns("\n".join([OWN.replace("present-perfect", instead), *forms]))
+    sentences = tg.generate(pattern="very-overused", n=3, seed=1)
+    assert len(sentences) == 3
+    for sentence in sentences:
+        assert {token.lemma for token in sentence.tokens} & set(instead.split(", "))
 
 
 def test_an_essay_gets_spans_and_suggestions(cli, tg, tmp_path):

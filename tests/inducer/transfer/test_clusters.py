@@ -45,12 +45,21 @@ def test_real_pairs_give_the_thesis_clusters(data):
     assert max(len(cluster.english) for cluster in clusters) <= 6
 
 
+def test_bad_pairs_are_named():
+    with pytest.raises(InvalidArgument, match="0 usable pairs"):
+        read_pairs(["no tab"] * 300, "pairs")
+
+
 @pytest.mark.parametrize(
-    ("lines", "cause"), [(["no tab"] * 300, "0 usable pairs"), (["ist gut\tit is"] * 300, "Swap")]
+    ("line", "words"),
+    [
+        ("It is good.\tC'est tre\u0300s bon.", ["c'", "est", "très", "bon"]),
+        ("Ist gut\tIt is good", ["ist", "gut"]),
+        ("It is good\tयह अच्छा है।", ["यह", "अच्छा", "है"]),
+    ],
 )
-def test_bad_pairs_are_named(lines, cause):
-    with pytest.raises(InvalidArgument, match=cause):
-        read_pairs(lines, "pairs.tsv")
+def test_pairs_keep_their_words_whole_in_either_order(line, words):
+    assert read_pairs([line] * 200, "pairs")[0] == (["it", "is", "good"], words)
 
 
 def test_english_words_are_one_leaf_only_if_every_language_joins_them():

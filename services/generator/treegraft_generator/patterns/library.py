@@ -84,7 +84,13 @@ def find_entry(call: Call, identifier: str) -> Entry:
 
 
 def find_pattern(call: Call, identifier: str) -> Pattern:
-    return find_entry(call, identifier).pattern
+    """What to practise for this id: its pattern, or those that it names instead of itself."""
+    pattern = find_entry(call, identifier).pattern
+    instead = [find_entry(call, name).pattern for name in pattern.practise]
+    if len(instead) > 1:
+        shapes = tuple(shape for each in instead for shape in each.right_shapes)
+        return Pattern(pattern.name, pattern.title, shapes=shapes)
+    return instead[0] if instead else pattern
 
 
 def typical_of(pattern: Pattern, l1: str) -> bool:

@@ -147,7 +147,7 @@ def _to_try(request: pb.TryPatternRequest, call: Call) -> Pattern:
     if request.id:
         reviewed = request.id.isascii() and request.id.replace("-", "").isalnum()
         review = read_review(call, request.id[:100]).written if reviewed else {}
-        base = dict(review or library.find_pattern(call, request.id).written)
+        base = dict(review or library.find_entry(call, request.id).pattern.written)
     keys, *more = read_mappings(request.yaml, "The YAML") if request.yaml.strip() else [{}]
     if more:
         raise InvalidArgument("The YAML holds several patterns. Try one at a time.")

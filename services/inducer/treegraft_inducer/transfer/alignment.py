@@ -2,6 +2,7 @@
 
 import random
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -22,7 +23,9 @@ _MAX_WORDS, _ROUNDS = 30, 8
 _LEAST_BACK, _LEAST_LINKS = 0.01, 5
 
 _ENGLISH = re.compile(r"\w+(?=n't)|n't|'\w+|\w+")
-_OTHER = re.compile(r"\w+'(?=\w)|\w+")
+# \w leaves out combining marks, which are the vowels of Hindi, Thai and others.
+_MARKS = "".join(c for c in map(chr, range(0x10000)) if unicodedata.category(c)[0] == "M")
+_OTHER = re.compile(rf"[\w{_MARKS}]+(?:'(?=\w))?")
 
 Pair = tuple[list[str], list[str]]
 
@@ -37,22 +40,27 @@ class Translations(NamedTuple):
 
 
 def read_pairs(lines: Iterable[str], name: str, vocabulary: Collection[str] = ()) -> list[Pair]:
-    """Tokenised pairs from lines of English, a tab and a translation.
+    """Tokenised pairs from lines of English, a tab and a translation, or the other way round.
 
     With a `vocabulary`, a run of letters is split into its longest known words.
     """
     rng, seen = random.Random(0), 0
     kept: list[list[str]] = []
     for line in lines:
-        cells = plain(line).split("\t")
+        cells = plain(unicodedata.normalize("NFC", line)).split("\t")
         if len(cells) >= 2:
             seen += 1
             if len(kept) < MAX_PAIRS:
                 kept.append(cells[:2])
             elif (place := rng.randrange(seen)) < MAX_PAIRS:
                 kept[place] = cells[:2]
+    left, right = (
+        sum(word in FUNCTION_WORDS for cells in kept[:5000] for word in cells[side].split())
+        for side in (0, 1)
+    )
     pairs = []
-    for english, other in kept:
+    for cells in kept:
+        english, other = cells[::-1] if right > left else cells
         words = [word for run in _OTHER.findall(other) for word in _split(run, vocabulary)]
         pair = _ENGLISH.findall(english), words
         if all(0 < len(side) <= _MAX_WORDS for side in pair):
@@ -63,12 +71,6 @@ def read_pairs(lines: Iterable[str], name: str, vocabulary: Collection[str] = ()
             f"an English sentence, a tab and its translation, of up to {_MAX_WORDS} words each.",
             "BAD_PAIRS",
         )
-    left, right = (
-        np.mean([word in FUNCTION_WORDS for pair in pairs[:5000] for word in pair[side]])
-        for side in (0, 1)
-    )
-    if right > left:
-        raise InvalidArgument(f"{name} has its English second. Swap its columns.", "BAD_PAIRS")
     return pairs
 
 
