@@ -25,7 +25,8 @@ _ICLE_L1S = {
 }  # fmt: skip
 _ICLE_NAME = re.compile(r"[A-Z]{4}[A-Z0-9]\d{3}")
 # The header names the country. The marks stand for quotations, references and illegible words.
-_ICLE_MARKS = re.compile(r"<ICLE-[^<>\n]*>|<[*R?]>", re.IGNORECASE)
+# A mark takes its space with it, which would otherwise pass for the writer's own way of spacing.
+_ICLE_MARKS = re.compile(r"<ICLE-[^<>\n]*>| ?<[*R?]>", re.IGNORECASE)
 
 
 class Loaded(NamedTuple):
@@ -49,13 +50,17 @@ def read_toefl11(folder: Path) -> Loaded:
             for entry in _index(path):
                 texts.setdefault(entry["id"], {"corpus": "toefl11", "split": ""}).update(entry)
     if not texts:
-        raise _not_that_layout(folder, "TOEFL11", "index file, such as data/text/index.csv")
+        raise _not_that_layout(
+            folder, "TOEFL11", "index file that lists essays, such as data/text/index.csv"
+        )
     for name, entry in texts.items():
         if name not in essays or "l1" not in entry:
-            lack = "its language" if name in essays else f"the file {name}.txt"
-            raise InvalidArgument(
-                f"The index lists {name}, but {folder} lacks {lack}.", "BAD_LAYOUT"
+            problem = (
+                "no index gives it a language, in a column called Language or L1"
+                if name in essays
+                else f"{folder} lacks the file {name}.txt"
             )
+            raise InvalidArgument(f"The index lists essay {name}, but {problem}.", "BAD_LAYOUT")
         entry |= {"author": name, "text": _text(essays[name])}
     unlisted = sum(name.isdigit() for name in essays.keys() - texts.keys())
     notes = [f"Essays that no index lists, and that were left out: {unlisted}."] if unlisted else []

@@ -70,6 +70,12 @@ def test_redundancy_is_high_for_copies_and_low_for_rivals():
     assert figures[2] < -4
 
 
+@pytest.mark.parametrize("rate", [0.003, 0.02, 0.1])
+def test_independent_features_have_no_redundancy_however_common(rate):
+    presence = sparse.csr_array(np.random.default_rng(0).random((2500, 200)) < rate)
+    assert metrics.mean_pmi(presence) == pytest.approx(0, abs=0.01)
+
+
 def test_a_column_gives_the_l1_away_only_through_other_authors():
     _, _, labels, authors = population(0)
     assert guess_from(labels.astype(str).tolist(), labels, authors).value == 1

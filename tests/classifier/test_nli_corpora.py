@@ -57,7 +57,7 @@ def test_icle_loses_the_header_that_names_the_country(tmp_path):
     loaded = read_icle(lay_out(tmp_path, files))
     assert fields(loaded, "l1", "text") == [
         ("ICLE-XX", "No."),
-        ("sv", "He said  once ."),
+        ("sv", "He said once."),
         ("zh", "Yes."),
     ]
     assert "XX is unknown" in loaded.notes[0]

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
+from scipy.special import gammaln
 
 from treegraft_shared.kernels import FloatArray, IntArray
 
@@ -96,8 +97,9 @@ def complementarity(hits: FloatArray) -> FloatArray:
 def mean_pmi(presence: sparse.csr_array, *, most: int = 2000, seed: int = 0) -> float:
     """The mean of log P(a|b)/P(a) over pairs of features (thesis eq. 2.23), by sentence.
 
-    A pair that never meets has no finite value, so each pair's count and its expectation get one
-    more. Lower means that the features exclude each other more. At most `most` are sampled.
+    A pair that never meets has no finite value, so log(1 + its count) is compared with what chance
+    gives, which is then 0 for rare and common features alike. Lower means that the features exclude
+    each other more. At most `most` are sampled.
     """
     present = (presence > 0).astype(np.float32).tocsc()
     used = np.flatnonzero(np.diff(present.indptr))
@@ -105,4 +107,12 @@ def mean_pmi(presence: sparse.csr_array, *, most: int = 2000, seed: int = 0) -> 
     together = (present.T @ present).toarray()
     expected = np.outer(together.diagonal(), together.diagonal()) / present.shape[0]
     pairs = np.triu_indices(len(together), 1)
-    return float(np.log((together[pairs] + 1) / (expected[pairs] + 1)).mean())
+    return float((np.log1p(together[pairs]) - _expected_log1p(expected[pairs])).mean())
+
+
+def _expected_log1p(means: FloatArray) -> FloatArray:
+    """E log(1 + X) for Poisson counts X. It falls short of log(1 + EX), but not for large means."""
+    grid, counts = np.geomspace(1e-4, 500, 400), np.arange(1000)
+    chances = np.exp(np.outer(np.log(grid), counts) - grid[:, None] - gammaln(counts + 1))
+    shortfalls = np.log1p(grid) - chances @ np.log1p(counts)
+    return np.asarray(np.log1p(means) - np.interp(means, grid, shortfalls, left=0, right=0))
