@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from tests.servers import Server, http
@@ -21,7 +22,8 @@ from treegraft_inducer.schedule import Schedule
 from treegraft_shared.brackets import read_brackets, write_brackets
 from treegraft_shared.productions import Productions
 
-TREES = Path(os.environ.get("TREEGRAFT_DATA", "../shared/data")) / "reference" / "trees.mrg.gz"
+DATA = Path(os.environ.get("TREEGRAFT_DATA", "../shared/data"))
+TREES = DATA / "reference" / "trees.mrg.gz"
 
 DISCO_DOP_SECONDS = 19.1
 """CPU time of `discodop fragments --numproc 1` (dd181a6) on this file, on the project's machine."""
@@ -29,6 +31,40 @@ ENBUSKE_NODES_A_SECOND = 57_000
 """The thesis's own sampler on a larger set of the same trees, on the project's machine."""
 
 BURN_IN, TIMED = 100, 20
+
+# A worker outlives its answer by a moment, and the system counts it only once it has ended.
+ACCOUNTED = """
+import atexit, os, resource, sys, time
+from treegraft.cli import main
+
+@atexit.register
+def account():
+    ended = time.time()
+    try:
+        while os.wait(): pass
+    except ChildProcessError:
+        own, workers = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+        print(ended, sum(own[:2] + workers[:2]), workers.ru_maxrss, file=sys.stderr)
+
+main()
+"""
+
+
+class Cost(NamedTuple):
+    wall: float
+    cpu: float
+    """Of the command and its workers."""
+    peak_gib: float
+    """Of its largest worker."""
+
+
+def command(store, *arguments):
+    line = [sys.executable, "-c", ACCOUNTED, "--store", *map(str, (store, *arguments))]
+    started = time.time()
+    done = subprocess.run(line, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    assert not done.returncode, done.stderr
+    ended, cpu, kibibytes = map(float, done.stderr.split()[-3:])
+    return Cost(ended - started, cpu, kibibytes / 2**20)
 
 
 def fastest(work, clock=time.perf_counter, runs=3):
@@ -68,24 +104,19 @@ def interface_rows(folder, trees):
     store = folder / "store"
     given = {"method": "double-dop", "representation": "given", "unk": "none", "workers": 1}
 
-    def command(*arguments):
-        line = [sys.executable, "-m", "treegraft", "--store", store, *arguments]
-        subprocess.run(line, check=True, capture_output=True)
+    options = [f"--{name}={value}" for name, value in given.items()]
 
     def induce(corpus):
-        options = [f"--{name}={value}" for name, value in given.items()]
-        command("grammar", "induce", "g", "--corpus", corpus, *options)
+        return command(store, "grammar", "induce", "g", "--corpus", corpus, *options)
 
     for corpus in ("warm", "trees"):
-        command("corpus", "add", corpus, TREES)
+        command(store, "corpus", "add", corpus, TREES)
     induce("warm")
-    yield double_dop_row("first command on a corpus", fastest(lambda: induce("trees"), runs=1))
-    yield double_dop_row("later commands", fastest(lambda: induce("trees")))
-    yield (
-        "Command, export",
-        f"{fastest(lambda: command('grammar', 'export', 'g'), runs=1):.2f} s",
-        "",
-    )
+    first, later = induce("trees"), min(induce("trees") for _ in range(3))
+    for job, cost in (("first command on a corpus", first), ("later commands", later)):
+        yield double_dop_row(f"{job}, CPU", cost.cpu)
+        yield double_dop_row(f"{job}, wall", cost.wall)
+    yield "Command, export", f"{command(store, 'grammar', 'export', 'g').wall:.2f} s", ""
 
     tree, fragment = next(write_brackets(trees.slice(100, 101))), "(NP (DT the) (NN ))"
     with Server(folder, "inducer") as server:
