@@ -1,8 +1,10 @@
 """What an import costs beside spaCy's bare `pipe`, with one worker and with two.
 
-Each is a fresh process, start-up included. The argument is the number of COREFL texts.
+Each is a fresh process, start-up included. The input is all of written COREFL, which takes one
+worker over ten times as long as starting does. An argument takes only that many of its texts.
 """
 
+import itertools
 import json
 import os
 import subprocess
@@ -38,9 +40,14 @@ def measure(*arguments):
     started, cpu, peak = time.perf_counter(), {}, 0
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     process = psutil.Popen([sys.executable, *map(str, arguments)], **quiet)
+    watched, ticks = [process], itertools.count()
     while process.poll() is None:
+        # Finding children reads the whole process table, on a core that a worker needs.
         with suppress(psutil.Error):
-            for each in (process, *process.children(recursive=True)):
+            if next(ticks) % 10 == 0:
+                watched = [process, *process.children(recursive=True)]
+        for each in watched:
+            with suppress(psutil.Error):
                 cpu[each.pid] = sum(each.cpu_times()[:2])
                 peak = max(peak, each.memory_info().rss)
         time.sleep(0.1)
@@ -56,15 +63,16 @@ def measure_import(path, workers):
         )
 
 
-def main(count=600):
+def main(count=None):
     with tempfile.TemporaryDirectory() as folder, Treegraft(store=folder) as tg:
         found = tg.read_texts(sorted(DATA.glob("learner/corefl/*.csv")), where="Medium=Written")
         texts = [text.text.replace("<br/>", "\n") for text in found.texts[:count]]
         path = Path(folder, "texts.jsonl")
         path.write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
+        # This also fetches the model, and reads it into the disk's cache for all three.
+        tg.parse("Warm up.")
         bare = measure("-c", BARE, locate_model("", "en_core_web_sm"), path)
         one, two = measure_import(path, 1), measure_import(path, 2)
-        tg.parse("Warm up.")
         started = time.process_time()
         for text in texts[:50]:
             tg.parse(text)

@@ -1,6 +1,10 @@
-"""Memory over 100,000 short texts, each with a new word: in an import, and in a server."""
+"""Memory over 100,000 short texts, each with a new word: in an import, and in a server.
+
+An argument, `imports` or `requests`, runs only that part.
+"""
 
 import json
+import sys
 import tempfile
 from pathlib import Path
 
@@ -15,7 +19,7 @@ TEXTS = 100_000
 
 def text(number):
     word = "".join(chr(ord("a") + int(digit)) for digit in str(number))
-    return f"We like the {word}s."
+    return f"Like {word}s"
 
 
 def imports(folder):
@@ -36,10 +40,10 @@ def requests(folder):
             tg.parse(text(number))
             if number % 10_000 == 0 or number == 1000:
                 megabytes = process.memory_info().rss / 2**20
-                print(f"Server after {number:7,} requests: {megabytes:4.0f} MB", flush=True)
+                print(f"Server after {number:7,} requests: {megabytes:5.1f} MB", flush=True)
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        imports(Path(scratch))
-        requests(Path(scratch))
+        for part in sys.argv[1:] or ("imports", "requests"):
+            {"imports": imports, "requests": requests}[part](Path(scratch))

@@ -33,7 +33,8 @@ Unk = Annotated[
     typer.Option(metavar="none|function-words|signatures|threshold", help="Which words to hide."),
 ]
 KeepWords = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="The words that UNKing keeps, in a text file.")
+    Path | None,
+    typer.Option(metavar="FILE", help="The words that UNKing keeps, as text or a table."),
 ]
 MinCount = Annotated[
     int,
@@ -49,9 +50,7 @@ def choose_views(
     to: Format | None, spec: ViewSpec, keep_words: Path | None
 ) -> tuple[Format, list[ViewSpec]]:
     if keep_words:
-        from treegraft_shared.unpacking import decode
-
-        words = decode(read_file(keep_words), str(keep_words)).replace(",", " ").split()
+        words = _listed_words(keep_words)
         if not words:
             raise typer.BadParameter(f"{keep_words} has no words.")
         spec.kept_words.extend(words)
@@ -63,6 +62,15 @@ def choose_views(
     if to == "conllu" and (spec.representation not in ("", "dp") or spec.merge_names):
         raise typer.BadParameter("CoNLL-U cannot hold that view. Use --to penn.")
     return to, [] if to == "conllu" and is_plain else [spec]
+
+
+def _listed_words(path: Path) -> list[str]:
+    from treegraft_shared.tables import decode, read_rows
+
+    data, name = read_file(path), str(path)
+    if path.suffix.lower() in (".csv", ".tsv", ".xlsx"):
+        return [word for row in read_rows(data, name) for cell in row for word in cell.split()]
+    return re.findall(r"[^\s,;]+", decode(data, name))
 
 
 def write_trees(texts: Iterable[ParsedText], to: Format, output: Path | None) -> None:

@@ -169,6 +169,29 @@ def test_rough_writing_loses_nothing(tg):
     assert parsed.cuts == 1
 
 
+def test_a_very_long_token_keeps_its_spelling(tg):
+    text = "I like " + "o" * 1200 + "."
+    (parsed,) = tg.parse(text, engine="stanza")
+    forms = [word.form for sentence in parsed.sentences for word in sentence.words]
+    assert "".join(forms) == text.replace(" ", "")
+    assert max(map(len, forms)) > 1000
+
+
+def test_a_folder_may_hold_only_some_of_the_listed_models(tg, models, tmp_path, monkeypatch):
+    """As after `stanza.download("zh", package="tiny")`, where "zh" stands for another name."""
+    shutil.copytree(models / "en", tmp_path / "zh-hans", ignore=lambda *_: ["constituency"])
+    listed = {name: {"tiny": {}, "large": {}} for name in PROCESSORS}
+    listed["packages"] = {"default": dict.fromkeys(PROCESSORS, "large")}
+    resources = {"zh": {"alias": "zh-hans"}, "zh-hans": listed}
+    (tmp_path / "resources.json").write_text(json.dumps(resources))
+    monkeypatch.setenv("TREEGRAFT_STANZA_FOLDER", str(tmp_path))
+    (parsed,) = tg.parse("We go.", engine="stanza:zh", layout="tokens")
+    assert [word.deprel for word in parsed.sentences[0].words if not word.head] == ["root"]
+    (tmp_path / "zh-hans/pos/tiny.pt").write_text("Not found")
+    with pytest.raises(FailedPrecondition, match="one is damaged"):
+        tg.parse("We go.", engine="stanza:zh-hans")
+
+
 def test_a_corpus_records_its_parser_and_has_all_representations(tg, tmp_path):
     (tmp_path / "a.txt").write_text(TEXT)
     corpus = tg.add_corpus("own", tmp_path / "a.txt", engine="stanza:en").corpus
@@ -184,7 +207,7 @@ def test_a_language_that_the_folder_lacks_is_named(tg):
         tg.parse("Hallo.", engine="stanza:de")
 
 
-def test_stanza_downloads_a_listed_language_once(models, tmp_path):
+def test_stanza_downloads_until_it_has_a_whole_language(models, tmp_path):
     """The models stand in for German's, on a loopback server, with no model of constituents."""
     site = tmp_path / "site"
     shutil.copytree(models / "en", site / "de")
@@ -224,10 +247,14 @@ def test_stanza_downloads_a_listed_language_once(models, tmp_path):
     ) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         address = f"http://127.0.0.1:{server.server_port}"
+        (site / "de/pos").rename(site / "away")
+        failed = parse(address)
+        (site / "away").rename(site / "de/pos")
         first = parse(address)
         shutil.rmtree(site)
         second = parse(address)
         server.shutdown()
+    assert "Could not download Stanza's models for de" in failed.stderr
     assert first.returncode == 0, first.stderr
     assert len(read_brackets(first.stdout)) == 2
     assert second.stdout == first.stdout

@@ -1,6 +1,7 @@
 import random
 
 import pytest
+import spacy
 from benchmarks.studies.parser_accuracy import attachment_scores, gold_sentences
 
 from treegraft_parser.engines import load_engine
@@ -101,6 +102,29 @@ def test_any_tree_is_still_a_tree_after_conversion():
         convert(nodes)
         assert len(nodes[0].children) == 1
         assert len(nodes[0].top_down()) == size + 1
+
+
+def test_a_model_with_its_own_ud_labels_is_used_as_it_is(tmp_path, monkeypatch):
+    """Like spaCy's French models, it has no tagger, and its tags come from rules."""
+    nlp = spacy.blank("fr")
+    parser = nlp.add_pipe("parser")
+    for label in ("nsubj", "obj", "case"):
+        parser.add_label(label)
+    nlp.initialize()
+    nlp.add_pipe("attribute_ruler").add([[{}]], {"TAG": "NOUN", "POS": "NOUN"})
+    nlp.to_disk(tmp_path / "whole")
+    monkeypatch.setenv("TREEGRAFT_SPACY_MODEL", str(tmp_path / "whole"))
+    ((sentence,),) = load_engine().parse(["J'aime le film"], "lines")
+    assert [(w.form, w.xpos) for w in sentence.words] == [
+        (form, "NOUN") for form in ("J'", "aime", "le", "film")
+    ]
+    assert [word.deprel for word in sentence.words if not word.head] == ["root"]
+
+    (tmp_path / "whole").rename(tmp_path / "cut")
+    (tmp_path / "cut/parser/model").unlink()
+    monkeypatch.setenv("TREEGRAFT_SPACY_MODEL", str(tmp_path / "cut"))
+    with pytest.raises(FailedPrecondition, match="is damaged"):
+        load_engine()
 
 
 def test_a_request_cannot_name_a_folder_or_another_version():

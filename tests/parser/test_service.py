@@ -107,13 +107,13 @@ def test_learned_splits_are_applied_to_new_texts(essays):
 
 def test_two_workers_give_the_corpus_of_one(tg, tmp_path):
     """Long words fill several batches at little cost."""
-    lines = [json.dumps({"text": f"Text {n} has {'a' * 95} {'b' * 95}."}) for n in range(1000)]
+    lines = [json.dumps({"text": f"Text {n} has {'a' * 95} {'b' * 95}."}) for n in range(1100)]
     (tmp_path / "a.jsonl").write_text("\n".join(lines))
     for name, workers in (("one", 1), ("two", 2)):
         tg.add_corpus(name, tmp_path / "a.jsonl", workers=workers)
     one, two = ([(t.id, t.sentences) for t in tg.export_corpus(name)] for name in ("one", "two"))
     assert one == two
-    assert [sentences[0].words[1].form for _, sentences in two] == list(map(str, range(1000)))
+    assert [sentences[0].words[1].form for _, sentences in two] == list(map(str, range(1100)))
     assert len(list((tmp_path / "store/default/records/operations").iterdir())) == 4
 
 
@@ -162,6 +162,16 @@ def test_parse_prints_views_and_drawings(cli, tmp_path):
     assert "┴" in cli("parse", path, "--to", "tree")[1]
     assert cli("parse", path, "--to", "svg", "-o", tmp_path / "a.svg")[0] == 0
     assert (tmp_path / "a.svg").read_text().count("<svg") == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "listed"), [("a.txt", "We, rain\n"), ("a.csv", '"We";"rain"\n'), ("a.tsv", "we\nrain")]
+)
+def test_a_list_of_words_to_keep_may_be_a_table(cli, tmp_path, name, listed):
+    (tmp_path / name).write_text(listed)
+    (tmp_path / "a.mrg").write_text("(S (PRP We) (VBP like) (NN rain))")
+    output = cli("parse", tmp_path / "a.mrg", "--keep-words", tmp_path / name)[1]
+    assert re.findall(r"([^ ()]+)\)", output) == ["we", "UNK", "rain"]
 
 
 def test_a_folder_is_uploaded_to_a_server(remote, tmp_path):

@@ -5,6 +5,7 @@ is the same whatever the number of workers, and a retried worker skips those tha
 """
 
 import json
+import os
 from collections.abc import Callable, Iterator
 from typing import IO
 
@@ -23,7 +24,7 @@ from treegraft_shared.jobs import Job
 from treegraft_shared.json_form import to_json
 from treegraft_shared.tables import column_key
 
-_BATCHES_FOR_A_WORKER = 2
+_BATCHES_FOR_A_WORKER = 4
 """A worker takes about as long to start as to parse this many."""
 _PUBLISH_ATTEMPTS = 8
 
@@ -106,6 +107,8 @@ def parse_share(share: pb.ParseShare, job: Job) -> pb.ParseShare:
     folder = _WorkFolder(job, share.operation)
     numbers = range(share.first, share.batches, share.step)
     job.progress("Parsing", 0, len(numbers))
+    # Otherwise Stanza's torch would take every core in every worker.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
     response = pb.ParseShare(parser=load_engine(share.parser).identity)
     for done, number in enumerate(numbers, 1):
         if folder.get("sentences", number) is None:

@@ -10,12 +10,13 @@ from treegraft_parser.intake import Entry
 from treegraft_shared.brackets import write_brackets
 from treegraft_shared.views import View
 
-BATCH_CHARACTERS = 60_000
-_BATCH_TEXTS = 2000
+BATCH_CHARACTERS = 30_000
+"""Workers end up to one batch apart, and each batch costs a few calls to the store."""
+_BATCH_TEXTS = 1000
 
 
 def batches(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
-    """Runs of texts that take a second or two to parse, and are all parsed or all not."""
+    """Runs of texts that take about a second to parse, and are all parsed or all not."""
     for _, alike in groupby(entries, key=lambda entry: entry.sentences is None):
         batch, size = [], 0
         for entry in alike:

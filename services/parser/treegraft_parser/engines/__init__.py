@@ -2,14 +2,16 @@
 
 import threading
 from functools import lru_cache
+from pathlib import Path
 
 from treegraft_parser.engines.base import Engine
-from treegraft_parser.settings import ParserSettings
+from treegraft_parser.settings import parser_settings
 from treegraft_shared.errors import FailedPrecondition, InvalidArgument
 
 __all__ = ["Engine", "load_engine"]
 
-_loading = threading.Lock()
+# One each, so that Stanza's long downloads do not hold up the default engine.
+_LOADING = {"spacy": threading.Lock(), "stanza": threading.Lock()}
 
 
 def load_engine(parser: str = "") -> Engine:
@@ -19,8 +21,16 @@ def load_engine(parser: str = "") -> Engine:
     """
     name, _, version = parser.partition("@")
     kind, _, model = name.partition(":")
-    with _loading:
-        engine = _load(kind.lower() or "spacy", model, ParserSettings())
+    kind, settings = kind.lower() or "spacy", parser_settings()
+    if kind not in _LOADING:
+        raise InvalidArgument(
+            f'There is no engine "{kind[:40]}". Choose spacy or stanza.', "UNKNOWN_ENGINE"
+        )
+    with _LOADING[kind]:
+        if kind == "spacy":
+            engine = _spacy(_spacy_location(model, settings.spacy_model))
+        else:
+            engine = _stanza(model or "en", settings.stanza_folder)
     if version and engine.identity != parser:
         raise FailedPrecondition(
             f"These trees were made by the parser {parser}, but this one is {engine.identity}. "
@@ -30,14 +40,11 @@ def load_engine(parser: str = "") -> Engine:
     return engine
 
 
-def _load(kind: str, model: str, settings: ParserSettings) -> Engine:
-    if kind == "spacy":
-        from treegraft_parser.engines.spacy_models import locate_model
+@lru_cache(maxsize=16)
+def _spacy_location(model: str, default: str) -> str:
+    from treegraft_parser.engines.spacy_models import locate_model
 
-        return _spacy(locate_model(model, settings.spacy_model))
-    if kind == "stanza":
-        return _stanza(model or "en", settings)
-    raise InvalidArgument(f'There is no engine "{kind}". Choose spacy or stanza.', "UNKNOWN_ENGINE")
+    return locate_model(model, default)
 
 
 @lru_cache(maxsize=2)
@@ -48,7 +55,7 @@ def _spacy(location: str) -> Engine:
 
 
 @lru_cache(maxsize=2)
-def _stanza(language: str, settings: ParserSettings) -> Engine:
+def _stanza(language: str, folder: Path | None) -> Engine:
     from treegraft_parser.engines.stanza_engine import StanzaEngine
 
-    return StanzaEngine(language, settings.stanza_folder)
+    return StanzaEngine(language, folder)

@@ -19,6 +19,11 @@ class Parsed(NamedTuple):
     cuts: int
 
 
+def first_line(error: Exception) -> str:
+    """What a library's error says, short enough to stand inside a message."""
+    return str(error).strip().partition("\n")[0][:300].rstrip(".") or type(error).__name__
+
+
 class Engine(ABC):
     """Parses texts into Universal Dependencies."""
 

@@ -9,7 +9,7 @@ import spacy
 from spacy.attrs import DEP, HEAD, IDX, LENGTH, SENT_START, TAG
 from spacy.tokens import Doc
 
-from treegraft_parser.engines.base import Engine
+from treegraft_parser.engines.base import Engine, first_line
 from treegraft_parser.english.morphology import Inflections, Morphology
 from treegraft_parser.english.nodes import link
 from treegraft_parser.english.relations import convert
@@ -32,12 +32,19 @@ class SpacyEngine(Engine):
 
     def __init__(self, location: str) -> None:
         super().__init__()
-        self.nlp = spacy.load(location, exclude=["ner", "senter"])
+        try:
+            self.nlp = spacy.load(location, exclude=["ner", "senter"])
+        except (ImportError, OSError, ValueError) as error:
+            raise FailedPrecondition(
+                f"The spaCy model {location} is damaged, or needs a package that is not "
+                f"installed ({first_line(error)}).",
+                "UNSUPPORTED_MODEL",
+            ) from error
         name = f"{self.nlp.meta['lang']}_{self.nlp.meta['name']}"
         self.identity = f"spacy:{name}@{self.nlp.meta['version']}-{CONVERSION}"
         labels = self.nlp.pipe_labels.get("parser", ())
         self._morphology = None
-        if "pobj" in labels and self.nlp.lang == "en":
+        if "pobj" in labels and self.nlp.lang == "en" and self.nlp.has_pipe("lemmatizer"):
             self._morphology = Morphology(self._inflections())
             # Their work is done on the converted tree, where it is both better and quicker.
             self.nlp.select_pipes(disable=["attribute_ruler", "lemmatizer"])
@@ -47,8 +54,6 @@ class SpacyEngine(Engine):
                 f"Use --engine stanza:{self.nlp.lang}.",
                 "UNSUPPORTED_MODEL",
             )
-        known = [*labels, *self.nlp.pipe_labels.get("tagger", ()), "dep", ""]
-        self._names = {self.nlp.vocab.strings[label]: label for label in known}
 
     def _inflections(self) -> Inflections:
         lookups = self.nlp.get_pipe("lemmatizer").lookups
@@ -64,6 +69,9 @@ class SpacyEngine(Engine):
         )
 
     def _parse_passages(self, passages: Sequence[Passage], layout: Layout) -> list[list[Sentence]]:
+        if self.nlp.has_pipe("lemmatizer"):
+            # Its rules remember every word, in a zone too.
+            getattr(self.nlp.get_pipe("lemmatizer"), "cache", {}).clear()
         # Outside a zone, spaCy keeps every word that it has ever seen.
         with self.nlp.memory_zone():
             docs = [self._tokenize(passage.text, layout) for passage in passages]
@@ -90,8 +98,9 @@ class SpacyEngine(Engine):
         self, doc: Doc, text: str, span: Span = lambda start, end: (start, end)
     ) -> Iterator[Sentence]:
         """The sentences of a parsed ``doc``, with their words spelled as in ``text``."""
+        strings = self.nlp.vocab.strings
         table = doc.to_array([TAG, DEP, HEAD, IDX, LENGTH, SENT_START])
-        tags, labels = ([self._names[key] for key in keys] for keys in table[:, :2].T.tolist())
+        tags, labels = ([strings[key] for key in keys] for keys in table[:, :2].T.tolist())
         arcs, starts, lengths, begins = table[:, 2:].astype(np.int64).T.tolist()
         places = [(start, start + length) for start, length in zip(starts, lengths, strict=True)]
         bounds = [0, *(i for i in range(1, len(doc)) if begins[i] == 1), len(doc)]

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from treegraft_parser.engines.base import first_line
 from treegraft_shared.errors import DataLoss, FailedPrecondition, InvalidArgument, Unavailable
 from treegraft_shared.folders import cache_folder
 
@@ -67,7 +68,7 @@ def _download(name: str, folder: Path) -> None:
             # py-rattler's network errors share no base class.
             raise Unavailable(
                 f"Could not download the spaCy model {name} from {_CHANNEL} "
-                f"({str(error).splitlines()[0]}). Check the network, install the model as a "
+                f"({first_line(error)}). Check the network, install the model as a "
                 "package, or set TREEGRAFT_SPACY_MODEL to its folder.",
                 "MODEL_DOWNLOAD_FAILED",
             ) from error
