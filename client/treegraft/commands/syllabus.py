@@ -11,7 +11,7 @@ from treegraft.terminal import connect, printable, say, show, table
 from treegraft.v1 import exercises_pb2 as pb
 from treegraft_shared.errors import InvalidArgument
 
-app = typer.Typer(help="A class's units, with their words and grammar, and its L1s.")
+app = typer.Typer(help="A class's units, with their words and grammar, and its first languages.")
 
 
 def _repeated(name: str, metavar: str, text: str) -> Any:
@@ -71,15 +71,16 @@ def edit(
         typer.Option(metavar="UNIT", min=0, max=9999, help="Take a unit out. May be repeated."),
     ] = None,
     remove_l1: Annotated[
-        list[str] | None, _repeated("--remove-l1", "es", "Take an L1 out.")
+        list[str] | None, _repeated("--remove-l1", "es", "Take a first language out.")
     ] = None,
     remove_level: Annotated[
         str | None, typer.Option(metavar="A1", help="Assume no level any more.")
     ] = None,
 ) -> None:
     """Add to a syllabus, or take something out of it."""
-    remove = _contents(remove_word, remove_grammar) | {"l1": remove_l1, "level": remove_level}
+    remove = _contents(remove_word, remove_grammar)
     remove["units"] |= dict.fromkeys(remove_unit or ())
+    remove |= {"l1": remove_l1, "level": remove_level}
     contents = _contents(words, grammar)
     with connect() as tg:
         _print(tg.edit_syllabus(name, files, remove=remove, level=level, l1=l1, **contents))
@@ -98,7 +99,7 @@ def list_() -> None:
     with connect() as tg:
         found = tg.list_syllabuses()
     rows = [(s.name, len(s.units), s.level, ", ".join(s.l1s)) for s in found]
-    header = ("Name", "Units", "Level", "L1s")
+    header = ("Name", "Units", "Level", "First languages")
     show(pb.ListSyllabusesResponse(syllabuses=found), lambda: table(header, rows))
 
 
@@ -148,7 +149,7 @@ def _by_unit(given: list[str] | None) -> dict[int | None, list[str]]:
 
 def _print(syllabus: pb.Syllabus) -> None:
     lines = [f"Syllabus {syllabus.name}"]
-    parts = [("Level before unit 1", [syllabus.level]), ("L1s", list(syllabus.l1s))]
+    parts = [("Level before unit 1", [syllabus.level]), ("First languages", list(syllabus.l1s))]
     for unit in syllabus.units:
         heading = f"Unit {unit.number} {unit.title}".strip()
         parts += [(heading, list(unit.words)), (f"{heading}, grammar", list(unit.grammar))]

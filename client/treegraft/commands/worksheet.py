@@ -28,7 +28,9 @@ def command(
     ] = None,
     l1: Annotated[
         list[str] | None,
-        typer.Option("--l1", metavar="es", help="Use this L1's typical mistakes. May be repeated."),
+        typer.Option(
+            "--l1", metavar="es", help="A first language, for its mistakes. May be repeated."
+        ),
     ] = None,
     kind: Annotated[
         list[str] | None,
@@ -45,7 +47,8 @@ def command(
         int, typer.Option(min=1, max=26, help="Sheets with other sentences on the same words.")
     ] = 1,
     sheet_per_l1: Annotated[
-        bool, typer.Option("--sheet-per-l1", help="A sheet for each L1, not one for all.")
+        bool,
+        typer.Option("--sheet-per-l1", help="A sheet for each first language, not one for all."),
     ] = False,
     pairs: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A table of the school's translations.")

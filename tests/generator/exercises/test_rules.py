@@ -9,6 +9,7 @@ import pytest
 from treegraft_generator.exercises.checker import Checker
 from treegraft_generator.exercises.distractors import distractors
 from treegraft_generator.exercises.hints import letters_hint
+from treegraft_generator.exercises.meanings import clues
 from treegraft_generator.exercises.mistakes import repair_hint
 from treegraft_generator.exercises.orders import tiles_for
 from treegraft_generator.exercises.sources import Change, Source
@@ -60,7 +61,8 @@ def checker():
         ("She/PRP/2/nsubj *puts/VBZ/0/root/put it/PRP/2/obj", "putting"),
         ("The/DT/2/det family/NN/3/nsubj *eats/VBZ/0/root/eat", ""),
         # "It is rain" is English.
-        ("It/PRP/3/nsubj is/VBZ/3/aux/be *raining/VBG/0/root/rain", "rained"),
+        ("It/PRP/3/nsubj is/VBZ/3/aux/be *raining/VBG/0/root/rain", ""),
+        ("He/PRP/3/nsubj is/VBZ/3/aux/be *eating/VBG/0/root/eat", "eat eats ate"),
         # So is "I went to dances".
         ("I/PRP/2/nsubj went/VBD/0/root/go to/TO/4/mark *dance/VB/2/advcl", ""),
         ("I/PRP/2/nsubj have/VBP/0/root two/CD/4/nummod *cats/NNS/2/obj/cat", "cat"),
@@ -96,12 +98,12 @@ def test_the_judge_drops_a_distractor_that_makes_good_english(checker):
 @pytest.mark.parametrize("seed", range(4))
 def test_neither_an_article_nor_a_capital_gives_the_answer_away(checker, seed):
     after_an = source("She/PRP/2/nsubj ate/VBD/0/root/eat an/DT/4/det *apple/NN/2/obj")
-    changes = distractors(after_an, [], checker, random.Random(seed))
+    changes = distractors(after_an, None, checker, random.Random(seed))
     assert len(changes) == 3
     for change in changes:
         assert not re.search(r"\ba [aeiou]|\ban (?![aeiou]|hour|honest)", after_an.changed(change))
     opening = source("*Children/NNS/2/nsubj/child like/VBP/0/root milk/NN/2/obj")
-    words = [change.words for change in distractors(opening, [], checker, random.Random(seed))]
+    words = [change.words for change in distractors(opening, None, checker, random.Random(seed))]
     assert len(words) >= 2
     assert all(word[0].isupper() for word in words)
 
@@ -109,7 +111,6 @@ def test_neither_an_article_nor_a_capital_gives_the_answer_away(checker, seed):
 @pytest.mark.parametrize(
     ("word", "rivals"),
     [
-        ("cat", "car cap cup cot cow"),
         ("book", "bike boat ball boot bowl"),
         ("horse", "house hotel"),
         ("bread", "beard board brand"),
@@ -125,6 +126,30 @@ def test_a_hint_rules_out_the_other_words_that_would_fit(checker, word, rivals):
 
     assert [filler for filler in (word, *rivals.split()) if obeys(filler)] == [word]
     assert word not in re.sub("[ ,]", "", hint)
+
+
+def test_a_gap_that_no_hint_would_settle_gets_none(checker):
+    assert letters_hint("I like this cat.", 12, 15, checker) == ""  # car, cut, act
+
+
+def test_a_telling_sentence_gets_choices_of_the_answers_class_and_a_bare_one_does_not(checker):
+    telling = source(
+        "She/PRP/2/nsubj plays/VBZ/0/root/play the/DT/4/det *piano/NN/2/obj well/RB/2/advmod"
+    )
+    bare = source("I/PRP/2/nsubj like/VBP/0/root this/DT/4/det *piano/NN/2/obj")
+    themed = checker._replace(practised=frozenset({"guitar", "violin", "piano"}))
+    words = {c.words for c in distractors(telling, None, themed, random.Random(0), easy=False)}
+    assert len(words) >= 2
+    assert all(checker.classes(word) == {"NOUN"} for word in words)
+    assert not words & themed.practised
+    assert not distractors(bare, None, themed, random.Random(0), easy=False)
+    assert clues([telling], checker) > clues([bare], checker)
+
+
+def test_a_grim_word_is_no_distractor_unless_it_is_practised(checker):
+    assert checker.allows("spoon")
+    assert not checker.allows("knife")
+    assert checker._replace(practised=frozenset({"knife"})).allows("knife")
 
 
 @pytest.mark.parametrize(

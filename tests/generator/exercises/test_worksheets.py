@@ -135,6 +135,15 @@ def test_a_word_that_the_model_never_saw_is_flagged(school):
     assert any("never seen: zorblat" in note for note in worksheet.notes)
 
 
+def test_a_mistyped_word_is_named_and_never_printed(school):
+    real = ["kayak", "hairdryer", "apologise"]
+    worksheet = make(school, practise=["zzxqv", "umbrela", "hosue", *real], kind="translate", n=3)
+    assert list(worksheet.missing_words) == ["zzxqv", "umbrela", "hosue"]
+    assert sorted(item.word for item in items_of(worksheet)) == sorted(real)
+    for note, advice in zip(worksheet.notes, ["misspelt", '"umbrella"?', '"house"?'], strict=False):
+        assert advice in note
+
+
 def test_translation_shows_english_unless_the_school_has_a_pair(school, tmp_path):
     _, item = only(school, "translate")
     assert (item.text, list(item.answers)) == (item.sentence, [])

@@ -24,9 +24,8 @@ export function patternEntry(study, listed) {
   return entry;
 }
 
-function summarise(summary, { description, l1_name, direction, ratio, confirmed, review }) {
-  const times = Math.max(ratio, 1 / ratio).toLocaleString("en", { maximumSignificantDigits: 2 });
-  const finding = `${l1_name} speakers use this about ${times} times ${direction === "overuse" ? "more" : "less"} often than others.`;
+function summarise(summary, { description, l1_name, direction, confirmed, review }) {
+  const finding = `${l1_name} speakers use this ${direction === "overuse" ? "more" : "less"} often than others.`;
   return fill(
     summary,
     h(
@@ -39,7 +38,7 @@ function summarise(summary, { description, l1_name, direction, ratio, confirmed,
   );
 }
 
-function evidence({ l1, rates, examples, svg, description }) {
+function evidence({ l1, contrast, rates, examples, svg, description }) {
   const most = Math.max(...rates.map((rate) => rate.per_thousand)) || 1;
   const row = (rate) => ({
     label: rate.label,
@@ -61,7 +60,8 @@ function evidence({ l1, rates, examples, svg, description }) {
     alt: description,
   });
   return [
-    h("h3", {}, "Sentences that have it, in every 1,000"),
+    h("p", {}, contrast),
+    h("h3", {}, "Sentences that have it, in every 1,000 by all the writers"),
     bars(rates.map(row)),
     [...new Set(examples.map((example) => example.label))].map(group),
     svg && h("details", { class: "field" }, h("summary", {}, "Show it as a diagram"), drawing),

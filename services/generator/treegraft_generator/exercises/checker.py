@@ -44,8 +44,9 @@ class Checker(NamedTuple):
         return self.vocabulary.lexicon
 
     def allows(self, form: str, upos: str = "") -> bool:
-        """Whether the learner knows a word, in one class if that is given."""
-        tokens = (self.lexicon.tokens[number] for number in self.lexicon.written(form))
+        """Whether the learner knows a word, in one class if that is given, and it may be shown."""
+        lexicon, on_request = self.lexicon, _on_request(self.safety, self.lexicon)
+        tokens = (lexicon.tokens[n] for n in lexicon.written(form) if not on_request[n])
         known = form.lower() in self.practised or any(
             upos in ("", token.upos) and self.vocabulary.permits([token]) for token in tokens
         )
@@ -66,14 +67,19 @@ class Checker(NamedTuple):
             return []
         texts = [source.changed(change) for change in changes]
         right, *fits = self.fits([source.text, *texts])
-        verdicts = self.judge.assess(texts)
-        wrong = (right - np.array(fits) >= margin) & ~verdicts.passed & ~verdicts.attested
-        return [change for change, is_wrong in zip(changes, wrong, strict=True) if is_wrong]
+        worse = np.flatnonzero(right - np.array(fits) >= margin)
+        if not len(worse):
+            return []
+        verdicts = self.judge.assess([texts[at] for at in worse])
+        return [changes[at] for at in worse[~verdicts.passed & ~verdicts.attested]]
 
 
 def untaught_tags(points: Sequence[Pattern]) -> frozenset[str]:
     names = {point.name for point in points}
     return frozenset(tag for tag, teaching in _POINTS_OF_TAG.items() if teaching <= names)
+
+
+_on_request = lru_cache(maxsize=4)(SafetyFilter.on_request)
 
 
 @lru_cache(maxsize=50_000)

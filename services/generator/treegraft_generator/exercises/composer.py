@@ -3,24 +3,38 @@
 import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from enum import Enum, auto
+from itertools import chain
 
 from treegraft.v1 import exercises_pb2 as pb
 from treegraft_generator.exercises import items
 from treegraft_generator.exercises.checker import Checker
-from treegraft_generator.exercises.distractors import tests_meaning
-from treegraft_generator.exercises.mistakes import Errors, form_mistakes, transfer_mistakes
+from treegraft_generator.exercises.distractors import shares_gap
+from treegraft_generator.exercises.marking import words_only
+from treegraft_generator.exercises.meanings import clues
+from treegraft_generator.exercises.mistakes import (
+    TRANSFER_MARGIN,
+    Errors,
+    form_mistakes,
+    transfer_mistakes,
+)
+from treegraft_generator.exercises.orders import MAX_TILES
 from treegraft_generator.exercises.pairs import Pairs
 from treegraft_generator.exercises.sources import Change, Source
-from treegraft_generator.exercises.supply import Practised, Supply
+from treegraft_generator.exercises.supply import SURE_SCORE, Practised, Supply
+from treegraft_generator.ranking import GOOD_SCORE
 
 WITH_MISTAKES = ("choice", "correct", "spot")
-# The teacher is asked to read a sentence that scores less.
-SURE_SCORE = 0.8
-# A spot item calls its other sentences right, so they need more.
-_RIGHT_SCORE = 0.93
 
-_ROUNDS, _TRANSFER_ROUNDS = 3, 2
 _RIGHT_SENTENCES = 2
+# Of the sentences at hand, how many are compared for one kind, and how many are then tried.
+_COMPARED, _TRIED = 6, 2
+
+
+class Effort(Enum):
+    BEST = auto()  # a sentence at hand, and no multiple choice with absurd choices
+    AT_HAND = auto()
+    THOROUGH = auto()  # any sentence that can be found
 
 
 class Composer:
@@ -29,10 +43,13 @@ class Composer:
     def __init__(self, supply: Supply, checker: Checker, pairs: Pairs, rng: random.Random) -> None:
         self._supply, self._checker, self._pairs, self._rng = supply, checker, pairs, rng
         self._transfers: dict[tuple[str, str, bool], list[Change]] = {}
+        self._unsuited: set[tuple[str, str, str, bool]] = set()
         self._uses: Counter[str] = Counter()
 
-    def general_item(self, practised: Practised, kind: str, l1s: Sequence[str]) -> pb.Item | None:
-        return self._first(self._general_attempts(practised, kind, l1s))
+    def general_item(
+        self, practised: Practised, kind: str, l1s: Sequence[str], effort: Effort
+    ) -> pb.Item | None:
+        return self._first(self._general_attempts(practised, kind, l1s, effort))
 
     def transfer_item(self, practised: Practised, kind: str, errors: Errors) -> pb.Item | None:
         """An item with one of an L1's errors, the least used if there is a choice.
@@ -40,10 +57,13 @@ class Composer:
         It looks only among the word's ordinary sentences. The errors' shapes are narrow, and a
         search for one of them beside a given word takes ten times as long and mostly fails.
         """
-        batches = self._supply.batches(practised, _TRANSFER_ROUNDS)
-        found = (pair for batch in batches for pair in self._mistakes(batch, errors))
-        attempts = (self._make(kind, source, practised, [change]) for source, change in found)
-        return self._first(item for item in attempts if item and item.pattern)
+        found = self._mistakes(self._supply.at_hand(practised), errors)
+        placed = [pair for pair in found if kind != "choice" or shares_gap(*pair)]
+        return self._first(
+            self._make(kind, source, practised, change)
+            for source, change in placed[:_COMPARED]
+            if self._checker.confirmed(source, [change], TRANSFER_MARGIN)
+        )
 
     def _first(self, attempts: Iterator[pb.Item | None]) -> pb.Item | None:
         made = next(filter(None, attempts), None)
@@ -55,15 +75,34 @@ class Composer:
         return made
 
     def _general_attempts(
-        self, practised: Practised, kind: str, l1s: Sequence[str]
+        self, practised: Practised, kind: str, l1s: Sequence[str], effort: Effort
     ) -> Iterator[pb.Item | None]:
         if kind == "translate":
             for pair in self._pairs.suiting(practised, l1s):
                 if self._supply.is_free(pair.english):
                     yield items.translate_pair(pair, practised.word)
-        for batch in self._supply.batches(practised, _ROUNDS):
-            for source in sorted(batch, key=lambda source: _unsuitability(kind, source)):
-                yield self._make(kind, source, practised, [])
+        thorough, easy = effort is Effort.THOROUGH, effort is not Effort.BEST
+        further = self._supply.further(practised) if thorough else ()
+        for batch in chain([self._supply.at_hand(practised)], further):
+            keys = {s.text: (s.text, s.word, kind, kind == "choice" and easy) for s in batch}
+            untried = [source for source in batch if keys[source.text] not in self._unsuited]
+            untried = self._by_suitability(kind, untried if thorough else untried[:_COMPARED])
+            for source in untried if thorough or kind == "order" else untried[:_TRIED]:
+                yield self._make(kind, source, practised, easy=easy)
+                self._unsuited.add(keys[source.text])  # had it suited, no more would be asked for
+
+    def _by_suitability(self, kind: str, sources: list[Source]) -> list[Source]:
+        """Sure sentences first. A gap wants one that points to its word, and tiles a short one."""
+        faults = [0.0] * len(sources)
+        if kind in ("choice", "cloze") and len(sources) > 1:
+            faults = [-clue for clue in clues(sources, self._checker)]
+        elif kind == "order":
+            faults = [abs(len(source.words) - MAX_TILES - 1) for source in sources]
+        ranked = sorted(
+            zip(sources, faults, strict=True),
+            key=lambda pair: (pair[0].score < SURE_SCORE, pair[1]),
+        )
+        return [source for source, _ in ranked]
 
     def _mistakes(self, sources: list[Source], errors: Errors) -> list[tuple[Source, Change]]:
         found = []
@@ -75,19 +114,25 @@ class Composer:
         return sorted(found, key=lambda pair: self._uses[pair[1].pattern])
 
     def _make(
-        self, kind: str, source: Source, practised: Practised, transfers: list[Change]
+        self,
+        kind: str,
+        source: Source,
+        practised: Practised,
+        transfer: Change | None = None,
+        *,
+        easy: bool = False,
     ) -> pb.Item | None:
         checker, rng = self._checker, self._rng
         match kind:
             case "cloze":
                 return items.cloze(source, checker, rng, practised.translation)
             case "choice":
-                return items.choice(source, transfers, checker, rng)
+                return items.choice(source, transfer, checker, rng, easy=easy)
             case "order":
                 return items.order(source, checker, rng)
             case "translate":
                 return items.translate(source)
-        mistakes = transfers or form_mistakes(source, checker, rng)
+        mistakes = [transfer] if transfer else form_mistakes(source, checker, rng)
         if not mistakes:
             return None
         if kind == "correct":
@@ -97,20 +142,25 @@ class Composer:
 
     def _right_sentences(self, source: Source, practised: Practised) -> list[str]:
         """Sentences to stand beside a wrong one: on the same word, as far as there are any."""
-        texts: list[str] = []
-        for subject in (practised, Practised()):
-            for batch in self._supply.batches(subject, 1 if subject.target else _ROUNDS):
-                sure = (other.text for other in batch if other.score >= _RIGHT_SCORE)
-                texts += [text for text in sure if text not in (source.text, *texts)]
-                if len(texts) >= _RIGHT_SENTENCES:
-                    return texts[:_RIGHT_SENTENCES]
+        texts = [source.text]
+        supply, general = self._supply, Practised()
+        others = chain(
+            supply.unused(practised),
+            chain.from_iterable(map(supply.at_hand, [general])),
+            chain.from_iterable(supply.further(general)),
+        )
+        for other in others:
+            # The item calls them right. One that is much like the wrong one would show its fault.
+            if other.score >= GOOD_SCORE and not any(_alike(other.text, text) for text in texts):
+                texts.append(other.text)
+            if len(texts) > _RIGHT_SENTENCES:
+                return texts[1:]
         return []
 
 
-def _unsuitability(kind: str, source: Source) -> tuple[bool, int]:
-    """Sure sentences come first; then those that test meaning, or that have about seven words."""
-    fault = {"choice": not tests_meaning(source), "order": abs(len(source.words) - 8)}
-    return source.score < SURE_SCORE, fault.get(kind, 0)
+def _alike(one: str, other: str) -> bool:
+    these, those = (set(words_only(text).split()) for text in (one, other))
+    return len(these & those) > max(min(len(these), len(those)) / 2, 2) or these == those
 
 
 def sentences_of(item: pb.Item) -> list[str]:

@@ -25,23 +25,19 @@ def check_text(request: pb.CheckTextRequest, call: Call, lexicon: Lexicon) -> pb
     level = Vocabulary(lexicon, level=course.level) if course.level else None
     reader = Reader(lexicon, level, course.entries)
     units = _units(syllabuses.load(call, request.name))
-    new_words = [
-        pb.NewWord(
-            word=word,
-            places=[pb.Gap(start=piece.start, end=piece.end) for piece in pieces],
-            unit=units.get(word) or units.get(pieces[0].word, 0),
-            level=reader.level(word),
-        )
-        for word, pieces in reader.new_words(request.text).items()
-    ]
+    new_words = []
+    for lemma, pieces in reader.new_words(request.text).items():
+        word, unit = units.get(lemma) or units.get(pieces[0].word) or (lemma, 0)
+        places = [pb.Gap(start=piece.start, end=piece.end) for piece in pieces]
+        new_words.append(pb.NewWord(word=word, places=places, unit=unit, level=reader.level(word)))
     known = count - sum(len(word.places) for word in new_words)
     return pb.CheckTextResponse(new_words=new_words, word_count=count, coverage=known / count)
 
 
-def _units(syllabus: pb.Syllabus) -> dict[str, int]:
-    """The first unit that teaches each form of a single word."""
+def _units(syllabus: pb.Syllabus) -> dict[str, tuple[str, int]]:
+    """For each form of a single word, that word and the first unit that teaches it."""
     return {
-        form: unit.number
+        form: (words[0], unit.number)
         for unit in reversed(syllabus.units)
         for entry in syllabuses.entries_of(unit.words)
         if len(words := [word for word in entry.words if word not in SLOTS]) == 1

@@ -1,12 +1,13 @@
-"""Wrong choices for a gap. Each is wrong by a rule, and the judge must agree."""
+"""Wrong choices for a gap. Each is tried in the gap, and the judge must find it wrong."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import zip_longest
 
 from treegraft_generator.exercises.checker import Checker, word_classes
 from treegraft_generator.exercises.groups import group
+from treegraft_generator.exercises.meanings import meaning_margin, strangers
 from treegraft_generator.exercises.sources import Change, Source, capitalised, relation
 from treegraft_generator.exercises.spellings import spellings
 from treegraft_generator.exercises.wrongforms import wrong_forms
@@ -20,7 +21,7 @@ WANTED, FEWEST = 3, 2
 # How much worse than the sentence a wrong form, and a wrong word, must fit. In nats.
 FORM_MARGIN, WORD_MARGIN = 2.0, 5.0
 
-_TRIED = 6
+_TRIED, _STRANGERS_TRIED = 6, 12
 _COMMONEST = 400
 _WELL_SEEN = 40  # uses of a word, before the lack of another class among them means anything
 _NAMES = {"NOUN": "a noun", "VERB": "a verb", "ADJ": "an adjective", "ADV": "an adverb"}
@@ -38,46 +39,45 @@ _BEFORE_NOUNS = frozenset("a an my your our their every another".split())
 
 
 def distractors(
-    source: Source, transfers: Sequence[Change], checker: Checker, rng: random.Random
+    source: Source,
+    transfer: Change | None,
+    checker: Checker,
+    rng: random.Random,
+    *,
+    easy: bool = True,
 ) -> list[Change]:
     """Up to three changes of one stretch of the sentence, which holds the practised words.
 
     The options are all forms of the answer or all other words, wherever there are enough: two
-    forms of one word among strangers would point to that word.
+    forms of one word among strangers would point to that word. If `easy`, a sentence that rules
+    out neither gets words that are absurd there, or of another class.
     """
     if relation(source.words[source.head]) == "compound":
         return []  # nearly any word can open a compound
-    start, end = source.start, source.end
-    taken = [
-        change
-        for change in transfers
-        if change.start < end
-        and change.end > start
-        and len(source.text[min(change.start, start) : max(change.end, end)].split()) <= 4
-    ][:1]
-    if transfers and not taken:
-        return []
+    taken = [transfer] if transfer else []
     places = range(source.first, source.last + 1)
     own = [change for at in places for change in wrong_forms(source, at, checker)]
-    own = checker.confirmed(source, own, FORM_MARGIN)
+    own = checker.confirmed(source, own, FORM_MARGIN) if taken or len(own) >= FEWEST else []
     rng.shuffle(own)
-    alike = _other_words(source, _wrong_meanings(source), checker, rng)
-    if taken:
-        chosen = taken + own + alike
-    elif len(own) >= FEWEST and (len(alike) < FEWEST or rng.random() < 0.5):
-        chosen = own
-    elif len(alike) >= WANTED:
-        chosen = alike
-    else:
-        chosen = alike + _other_words(source, _wrong_classes(source, checker), checker, rng)
+    chosen = taken + own
+    if len(chosen) < FEWEST or (not taken and rng.random() < 0.5):
+        offered, margin = strangers(source, checker), meaning_margin(source)
+        alike = _other_words(source, offered, checker, rng, margin, _STRANGERS_TRIED)
+        if easy and len(alike) < FEWEST and len(chosen) < FEWEST:
+            alike += _other_words(source, _wrong_meanings(source), checker, rng)
+            if len(alike) < FEWEST:
+                alike += _other_words(source, _wrong_classes(source, checker), checker, rng)
+        if len(chosen) < FEWEST or len(alike) >= WANTED:
+            chosen = taken + alike
     chosen = list({source.changed(change): change for change in chosen[::-1]}.values())[::-1]
     chosen.sort(key=lambda change: not change.pattern)
     return _on_one_gap(source, chosen[:WANTED]) if len(chosen) >= FEWEST else []
 
 
-def tests_meaning(source: Source) -> bool:
-    """Whether words of the answer's own class could be among the wrong choices."""
-    return next(_wrong_meanings(source), None) is not None
+def shares_gap(source: Source, change: Change) -> bool:
+    """Whether a change touches the practised words, and a short gap could hold both."""
+    both = source.text[min(change.start, source.start) : max(change.end, source.end)]
+    return change.start < source.end and change.end > source.start and len(both.split()) <= 4
 
 
 def _on_one_gap(source: Source, changes: list[Change]) -> list[Change]:
@@ -104,7 +104,12 @@ def _on_one_gap(source: Source, changes: list[Change]) -> list[Change]:
 
 
 def _other_words(
-    source: Source, offered: Iterator[tuple[str, str, str]], checker: Checker, rng: random.Random
+    source: Source,
+    offered: Iterator[tuple[str, str, str]],
+    checker: Checker,
+    rng: random.Random,
+    margin: float = WORD_MARGIN,
+    tried: int = _TRIED,
 ) -> list[Change]:
     """Of these forms, each with its class and its fault, a few that the judge confirms.
 
@@ -121,12 +126,12 @@ def _other_words(
     by_class: dict[str, list[Change]] = {}
     for form, upos, fault in candidates:
         changes = by_class.setdefault(upos, [])
-        if len(changes) < _TRIED and form not in used and checker.allows(form, upos):
+        if len(changes) < tried and form not in used and checker.allows(form, upos):
             used.update(spellings(form))
             shown = capitalised(form) if source.answer[0].isupper() else form
             changes.append(Change(source.start, source.end, shown, f'"{form}" {fault}.'))
     in_turn = [change for row in zip_longest(*by_class.values()) for change in row if change]
-    return checker.confirmed(source, in_turn[:_TRIED], WORD_MARGIN)
+    return checker.confirmed(source, in_turn[:tried], margin)
 
 
 def _wrong_meanings(source: Source) -> Iterator[tuple[str, str, str]]:

@@ -45,9 +45,11 @@ def cloze(source: Source, checker: Checker, rng: random.Random, translation: str
 
 
 def choice(
-    source: Source, transfers: Sequence[Change], checker: Checker, rng: random.Random
+    source: Source, transfer: Change | None, checker: Checker, rng: random.Random, *, easy: bool
 ) -> pb.Item | None:
-    wrong = distractors(source, transfers, checker, rng) if _can_be_hidden(source) else []
+    if not _can_be_hidden(source):
+        return None
+    wrong = distractors(source, transfer, checker, rng, easy=easy)
     if not wrong:
         return None
     start, end = wrong[0].start, wrong[0].end

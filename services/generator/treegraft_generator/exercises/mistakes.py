@@ -32,10 +32,11 @@ class Errors(NamedTuple):
     alone: bool = True
 
 
-def transfer_mistakes(source: Source, errors: Errors | None, checker: Checker) -> list[Change]:
-    """What this L1's speakers might write instead, nearest to the practised words first."""
-    if errors is None:
-        return []
+def transfer_mistakes(source: Source, errors: Errors, checker: Checker) -> list[Change]:
+    """What this L1's speakers might write instead, nearest to the practised words first.
+
+    The judge has yet to confirm them, by TRANSFER_MARGIN.
+    """
     sentence = Sentence(source.words)
     l1 = errors.l1 if errors.alone else ""
     changes = [
@@ -43,7 +44,6 @@ def transfer_mistakes(source: Source, errors: Errors | None, checker: Checker) -
         for w in rewriting.wrong_forms(sentence, errors.patterns, l1)
         if _keeps_to_vocabulary(source, w.wrong, checker)
     ]
-    changes = checker.confirmed(source, changes, TRANSFER_MARGIN)
     return sorted(changes, key=lambda c: max(c.start - source.end, source.start - c.end, 0))
 
 
@@ -81,13 +81,13 @@ def repair_hint(wrong: str, right: str, source: Source | None = None) -> str:
     before = _TOKEN.findall(wrong)
     # "Is cold" lacks one word of "It is cold", and has no word of "It's cold".
     after = max(map(_TOKEN.findall, spellings(right)), key=lambda a: len(_bag(a) & _bag(before)))
-    lowered = [[token.lower() for token in tokens] for tokens in (before, after)]
-    if lowered[0] == lowered[1]:
+    old, new = ([token.lower() for token in tokens] for tokens in (before, after))
+    if old == new:
         return "Check the capital letters."
     steps = [
-        s for s in SequenceMatcher(None, *lowered, autojunk=False).get_opcodes() if s[0] != "equal"
+        s for s in SequenceMatcher(None, old, new, autojunk=False).get_opcodes() if s[0] != "equal"
     ]
-    if sorted(lowered[0]) == sorted(lowered[1]):
+    if sorted(old) == sorted(new):
         first, *_, last = [after[0], *(token for token in after if token[0].isalnum())]
         return f'Change the order of the words. Start with "{first}", and end with "{last}".'
     removed = " ".join(before[steps[0][1] : steps[-1][2]])

@@ -10,6 +10,7 @@ from treegraft_generator.names import PRONOUN_OF
 from treegraft_generator.wording import split
 
 MIN_TILES, MAX_TILES = 4, 6
+_LONGEST_TILE = 4
 # An order is ruled out if the judge finds it this much less likely than the sentence, in nats.
 ORDER_MARGIN = 8.0
 
@@ -31,9 +32,9 @@ def tiles_for(source: Source, checker: Checker) -> list[str]:
     cuts = _glued(source, cuts, [o for o in rivals if _text(source, o) != source.text])
     while len(cuts) >= MAX_TILES:
         cuts.remove(min(cuts, key=lambda c: (_breaks(source, cuts, c), _looseness(source, c))))
-    if len(cuts) + 1 >= MIN_TILES:
+    if _is_puzzle(source, cuts):
         cuts = _glued(source, cuts, _likely_orders(source, cuts, checker))
-    if len(cuts) + 1 < MIN_TILES or not all(_is_whole(source, t) for t in _tiles(source, cuts)):
+    if not _is_puzzle(source, cuts):
         return []
     tiles = [_joined(source, tile) for tile in _tiles(source, cuts)]
     return [opening(tiles[0], checker), *tiles[1:]]
@@ -45,6 +46,13 @@ def opening(tile: str, checker: Checker) -> str:
     lower = word.lower()
     keeps = word in PRONOUN_OF or word == "I" or checker.lexicon.spelling(lower) != lower
     return tile if keeps or not word.istitle() else tile[0].lower() + tile[1:]
+
+
+def _is_puzzle(source: Source, cuts: set[int]) -> bool:
+    """Whether there are enough tiles, and each is short and whole."""
+    tiles = _tiles(source, cuts)
+    sound = all(len(tile) <= _LONGEST_TILE and _is_whole(source, tile) for tile in tiles)
+    return sound and len(tiles) >= MIN_TILES
 
 
 def _glued(source: Source, cuts: set[int], rivals: list[Order]) -> set[int]:
@@ -64,8 +72,15 @@ def _breaks(source: Source, cuts: set[int], cut: int) -> bool:
 
 
 def _is_whole(source: Source, tile: range) -> bool:
-    """Whether a tile's words hang from one word. *in the* does, and *park by* does not."""
-    return len({head for at in tile if (head := source.words[at].head - 1) not in tile}) == 1
+    """Whether a tile's words hang from one word, as in *in the* and not in *park by*.
+
+    Sisters must each be complete: *the sun is* is a tile, and *sun is* is not.
+    """
+    tops = [at for at in tile if source.words[at].head - 1 not in tile]
+    are_sisters = len({source.words[at].head for at in tops}) == 1
+    return len(tops) == 1 or (
+        are_sisters and all(n in tile for t in tops for n in source.phrase(t))
+    )
 
 
 def _looseness(source: Source, cut: int) -> tuple[int, int]:

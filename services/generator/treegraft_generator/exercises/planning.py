@@ -10,13 +10,13 @@ from treegraft.v1 import exercises_pb2 as pb
 from treegraft_generator.entries import SLOTS, Entry
 from treegraft_generator.exercises import syllabuses
 from treegraft_generator.exercises.checker import Checker, untaught_tags
-from treegraft_generator.exercises.composer import SURE_SCORE, WITH_MISTAKES, Composer, sentences_of
+from treegraft_generator.exercises.composer import WITH_MISTAKES, Composer, Effort, sentences_of
 from treegraft_generator.exercises.kinds import INSTRUCTIONS, read_kinds
 from treegraft_generator.exercises.mistakes import Errors
 from treegraft_generator.exercises.pairs import Pairs, read_pairs
-from treegraft_generator.exercises.practice import practised_words, sentence_options
+from treegraft_generator.exercises.practice import misspelling, practised_words, sentence_options
 from treegraft_generator.exercises.reading import Reader, inflections
-from treegraft_generator.exercises.supply import Practised, Supply
+from treegraft_generator.exercises.supply import SURE_SCORE, Practised, Supply
 from treegraft_generator.patterns.library import error_patterns, find_pattern
 from treegraft_generator.requests import MAX_INCLUDED
 from treegraft_shared.calls import Call
@@ -116,34 +116,51 @@ class Planner:
         self._supply.new_sheet([*seen, *(s for item in sheet.items for s in sentences_of(item))])
         practised = next((word for word in self.words if word.word == old.word), Practised())
         errors = next(self._errors([old.l1] if old.l1 in sheet.l1s else sheet.l1s, sheet.l1s))
-        return self._item(practised, kinds, kinds[:1], errors, sheet.l1s)
+        tries = (self._item(practised, [k], [k], errors, sheet.l1s, thorough=True) for k in kinds)
+        return next(filter(None, tries), None)
 
     def _items(self, count: int, l1s: list[str]) -> list[pb.Item]:
-        """Each word gets an item before any gets a second, and the rarest kind is tried first."""
+        """Each word gets an item before any gets a second.
+
+        A word whose good sentences have run out gets no more items while any other has some.
+        """
         self._supply.new_sheet()
         made: list[pb.Item] = []
-        kinds: Counter[str] = Counter()
-        own_kinds: Counter[tuple[str, str]] = Counter()
         errors = self._errors(l1s, l1s)
         next_errors = next(errors)
         waiting = self._rng.sample(self.words, len(self.words)) if self._asked else [Practised()]
-        while waiting and len(made) < count:
-            practised = waiting.pop(0)
-            ranked = self._rng.sample(self.kinds, len(self.kinds))
-            ranked.sort(key=lambda kind: (own_kinds[practised.word, kind], kinds[kind]))
-            wanted = [kind for kind in ranked if kinds[kind] < count / len(self.kinds)]
-            ranked.sort(key=lambda kind: kind not in wanted)
-            if item := self._item(practised, ranked, wanted, next_errors, l1s):
+        scarce: list[Practised] = []
+        while (waiting or scarce) and len(made) < count:
+            queue = waiting or scarce
+            practised = queue.pop(0)
+            had = [item.kind for item in made if item.word == practised.word]
+            ranked, wanted = self._ranked_kinds(made, had, count, with_errors=bool(next_errors))
+            thorough = not had or queue is scarce
+            if item := self._item(practised, ranked, wanted, next_errors, l1s, thorough=thorough):
                 made.append(item)
-                waiting.append(practised)
-                kinds[item.kind] += 1
-                own_kinds[practised.word, item.kind] += 1
+                queue.append(practised)
                 if item.kind in WITH_MISTAKES:
                     next_errors = next(errors)
-            elif practised.word and not any(item.word == practised.word for item in made):
+            elif not thorough:
+                scarce.append(practised)
+            elif practised.word and not had:
                 self._leave_out(practised, self._supply.shortfalls.get(practised.word, ""))
         self._rng.shuffle(made)
         return sorted(made, key=lambda item: list(INSTRUCTIONS).index(item.kind))
+
+    def _ranked_kinds(
+        self, made: list[pb.Item], had: list[str], count: int, *, with_errors: bool
+    ) -> tuple[list[str], list[str]]:
+        """The kinds to try for a word, and those of them that the sheet still lacks its share of.
+
+        Kinds that few sentences suit well go first, so that they have all the words to choose from.
+        """
+        choosy = WITH_MISTAKES if with_errors else ("choice",)
+        kinds = Counter(item.kind for item in made)
+        ranked = self._rng.sample(self.kinds, len(self.kinds))
+        ranked.sort(key=lambda kind: (had.count(kind), kind not in choosy, kinds[kind]))
+        wanted = [kind for kind in ranked if kinds[kind] < count / len(self.kinds)]
+        return sorted(ranked, key=lambda kind: (kind not in wanted, kinds[kind])), wanted
 
     def _item(
         self,
@@ -152,22 +169,27 @@ class Planner:
         wanted: Sequence[str],
         errors: Errors | None,
         l1s: Sequence[str],
+        *,
+        thorough: bool,
     ) -> pb.Item | None:
-        """An item of the first kind that can be made.
+        """An item of the first kind that can be made, with the least effort.
 
         A word whose sentences allow none of the L1's errors takes another of the `wanted` kinds,
         and so leaves the items with mistakes to words that do.
         """
         self._call.check()
         composer = self._composer
-        first = (
+        best = (
             composer.transfer_item(practised, kind, errors)
             if errors and kind in WITH_MISTAKES
-            else composer.general_item(practised, kind, l1s)
-            for kind in (wanted if errors else ())
+            else composer.general_item(practised, kind, l1s, Effort.BEST)
+            for kind in wanted
         )
-        then = (composer.general_item(practised, kind, l1s) for kind in kinds)
-        return next(filter(None, chain(first, then)), None)
+        efforts = [(kind, effort) for effort in (Effort.BEST, Effort.AT_HAND) for kind in wanted]
+        efforts += [(kind, Effort.AT_HAND) for kind in kinds if kind not in wanted]
+        efforts += [(kind, Effort.THOROUGH) for kind in kinds if thorough]
+        then = (composer.general_item(practised, kind, l1s, effort) for kind, effort in efforts)
+        return next(filter(None, chain(best, then)), None)
 
     def _errors(self, l1s: Sequence[str], all_l1s: Sequence[str]) -> Iterator[Errors | None]:
         """Whose errors the next items draw on: each L1's in turn."""
@@ -183,6 +205,8 @@ class Planner:
             reason = f"The classroom filter blocks it ({category})."
         elif target and target.term.headword.lower() in self._excluded:
             reason = "It is also among the words to exclude."
+        elif target:
+            reason = misspelling(target, self.writer.model)
         if reason:
             self.missing.append(practised.word)
             self.notes.append(f'"{practised.word}" has no item. {reason}')
@@ -209,8 +233,8 @@ class Planner:
         unseen = [w.word for w in self.words if w.target and not w.target.term.is_known]
         if unseen:
             yield (
-                f"The model has never seen: {', '.join(unseen)}. Check the spelling, and read those"
-                " items, since their sentences are borrowed from other words."
+                f"The model has never seen: {', '.join(unseen)}. Read those items, since their"
+                " sentences are borrowed from other words."
             )
         items = (item for sheet in sheets for item in sheet.items if item.word not in unseen)
         scores = ((item.word, self._supply.score(item.sentence, item.word)) for item in items)

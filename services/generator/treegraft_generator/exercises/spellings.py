@@ -84,7 +84,9 @@ def _groups() -> dict[str, list[list[str]]]:
     negative = {verb: f"{verb}n't" for verb in _NEGATED} | {"will": "won't"}
     groups = [[f"{verb} not", contracted] for verb, contracted in negative.items()]
     groups += [["cannot", "can't", "can not"]]
-    hosts = {person: (be, "have", "will", "would", "had") for person, be in _PERSONS.items()}
+    hosts: dict[str, tuple[str, ...]] = {
+        person: (be, "have", "will", "would", "had") for person, be in _PERSONS.items()
+    }
     hosts |= dict.fromkeys(_THIRD, ("is", "has"))
     hosts |= dict.fromkeys(("he", "she"), ("is", "has", "will", "would", "had"))
     hosts |= dict.fromkeys(("it", "that", "there"), ("is", "has", "will"))
@@ -116,7 +118,7 @@ def _pairs() -> dict[str, list[str]]:
 def _verb_spellings(verbs: tuple[tuple[str, str], ...]) -> dict[str, list[str]]:
     """*travelled* and *traveled*, *learnt* and *learned*, *practise* and *practice*."""
     pairs = [pair.split("/") for pair in table("exercises")["spellings"]["verbs"].split()]
-    found = {}
+    found: dict[str, list[str]] = {}
     for lemma, tag in verbs:
         lemmas = next((pair for pair in pairs if lemma in pair), [lemma])
         cell = [form for each in lemmas for form in forms(each, "VERB").get(tag, ())]

@@ -1,20 +1,30 @@
 """The sentences that a worksheet draws on, for each word that it practises."""
 
 import random
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from treegraft_generator.exercises.sources import Source
 from treegraft_generator.feedback import sentence_id
+from treegraft_generator.ranking import GOOD_SCORE
 from treegraft_generator.targets import Target
 from treegraft_generator.writer import Generated, Writer
 from treegraft_shared.function_words import FUNCTION_WORDS
 from treegraft_shared.patterns import Pattern
 from treegraft_shared.shapes import Searchable
 
-BATCH = 3
+# The teacher is asked to read a sentence that scores less.
+SURE_SCORE = 0.8
+
+_DRAWS = 20
+_AT_HAND, _SCARCE = 2, 4
+_MOST_MISSES = 3
+# The judge reads a borrowed sentence once for each donor, so fewer are drawn.
+_BORROWED_DRAWS = (8, 16, 32)
 # The most that a sentence scores if it was written for another word.
 _BORROWED_SCORE = 0.75
+_NO_SENTENCE = "No good sentence is known for it. Add a word that is used like it: {}=WORD."
 
 
 class Practised(NamedTuple):
@@ -33,6 +43,8 @@ class Supply:
     ) -> None:
         self._writer, self._include, self._pattern, self._rng = writer, include, pattern, rng
         self._written: dict[str, list[Source]] = {}
+        # For each word, how many samples in a row have had no good sentence.
+        self._misses: Counter[str] = Counter()
         self._spent: set[str] = set()
         self._on_sheet: set[str] = set()
         self.shortfalls: dict[str, str] = {}
@@ -52,27 +64,69 @@ class Supply:
     def is_free(self, text: str) -> bool:
         return sentence_id(text) not in self._on_sheet
 
-    def batches(self, practised: Practised, rounds: int) -> Iterator[list[Source]]:
-        """Unused sentences and new ones, about `rounds` batches in all; then other sheets'."""
-        written = self._written.setdefault(practised.word, [])
-        unused = [s for s in written if s.text not in self._spent and self.is_free(s.text)]
-        yield unused
-        for _ in range(rounds - len(unused) // BATCH):
-            if practised.word not in self.shortfalls:
-                yield self._write(practised)
-        if practised.word in self.shortfalls:
-            yield [s for s in written if s.text in self._spent and self.is_free(s.text)]
+    def unused(self, practised: Practised, least: float = 0) -> list[Source]:
+        """The sentences already written that score at least `least`, and that no sheet has."""
+        written = self._written.get(practised.word, ())
+        left = (s for s in written if s.score >= least and s.text not in self._spent)
+        return [source for source in left if self.is_free(source.text)]
 
-    def _write(self, practised: Practised) -> list[Source]:
-        """New sentences, best first."""
+    def at_hand(self, practised: Practised) -> list[Source]:
+        """A few of the best unused sentences, as far as they come cheaply."""
+        while len(good := self.unused(practised, GOOD_SCORE)) < _AT_HAND:
+            if self._misses[practised.word] > (not good):
+                break
+            self._draw(practised)
+        return good or self.unused(practised, SURE_SCORE)
+
+    def further(self, practised: Practised) -> Iterator[list[Source]]:
+        """Ever less promising ones: more draws, low scores, borrowed, and other sheets'."""
+        for _ in range(_MOST_MISSES):
+            if self._misses[practised.word] < _MOST_MISSES:
+                self._draw(practised)
+                yield self.unused(practised, SURE_SCORE)
+        yield self.unused(practised)
+        if practised.word not in self.shortfalls:
+            yield from self._borrowed(practised)
+        yield [source for source in self._written[practised.word] if self.is_free(source.text)]
+
+    def _borrowed(self, practised: Practised) -> Iterator[list[Source]]:
+        """Sentences written for similar words. The first time that there are none, say why."""
+        targets, target = self._targets(practised), practised.target
+        alone = len(targets) == 1 and not self._pattern
+        if (
+            target
+            and target.borrowed
+            and alone
+            and not self._writer.vocabulary.missing_function_words
+        ):
+            for draws in _BORROWED_DRAWS:
+                sentences = self._writer.sample(draws, [target.borrowed])
+                yield self._keep(sentences, practised)
+            shortfall = "" if sentences else _NO_SENTENCE.format(target.term.headword)
+        else:
+            # The writer's own search is slower, but tries every way to borrow.
+            sentences, shortfall = self._writer.write(_AT_HAND, targets, self._pattern)
+            yield self._keep(sentences, practised)
+        if shortfall:
+            self.shortfalls[practised.word] = "" if self._written[practised.word] else shortfall
+
+    def _draw(self, practised: Practised) -> None:
+        """Each miss doubles the next sample. A rare phrase is too slow to search for twice."""
+        targets = self._targets(practised)
+        sample = self._writer.sample(_DRAWS << self._misses[practised.word], targets, self._pattern)
+        good = [s for s in self._keep(sample, practised) if s.score >= GOOD_SCORE]
+        self._misses[practised.word] = 0 if good else self._misses[practised.word] + 1
+        if len(sample) < _SCARCE and any(target.term.is_phrase for target in targets):
+            self._misses[practised.word] = _MOST_MISSES
+
+    def _targets(self, practised: Practised) -> list[Target]:
         own = [practised.target] if practised.target else []
-        targets = own + [t for t in self._include if not own or t.text != own[0].text]
-        written = self._writer.write(BATCH, targets, self._pattern)
-        if len(written.sentences) < BATCH:
-            self.shortfalls[practised.word] = written.shortfall
-        sources = [s for each in written.sentences if (s := self._source(each, practised))]
-        sources.sort(key=lambda source: -source.score)
-        self._written.setdefault(practised.word, []).extend(sources)
+        return own + [t for t in self._include if not own or t.text != own[0].text]
+
+    def _keep(self, sentences: list[Generated], practised: Practised) -> list[Source]:
+        sources = [source for each in sentences if (source := self._source(each, practised))]
+        written = self._written.setdefault(practised.word, [])
+        written[:] = sorted([*written, *sources], key=lambda source: -source.score)
         return [source for source in sources if self.is_free(source.text)]
 
     def _source(self, generated: Generated, practised: Practised) -> Source | None:

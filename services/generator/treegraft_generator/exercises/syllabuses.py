@@ -43,7 +43,9 @@ def l1_codes(labels: Iterable[str]) -> list[str]:
     """The codes of a class's L1s. One label may list several."""
     parts = [part for label in labels for part in label.split(",") if part.strip()]
     if len(parts) > MAX_L1S or any(len(part) > 100 for part in parts):
-        raise InvalidArgument(f"Give at most {MAX_L1S} L1s, each by its name or code.", "BAD_L1S")
+        raise InvalidArgument(
+            f"Give at most {MAX_L1S} first languages, each by its name or code.", "BAD_L1S"
+        )
     return list(dict.fromkeys(map(l1_code, parts)))
 
 
