@@ -16,6 +16,7 @@ from typing import Any
 
 from treegraft import Treegraft
 from treegraft_generator.entries import Entry
+from treegraft_generator.judge.verdicts import PASS_MARK
 from treegraft_generator.wordclasses import read_classes
 from treegraft_generator.wordlists import read_word_list
 from treegraft_shared.errors import InvalidArgument
@@ -55,12 +56,12 @@ def textbook_requests() -> Requests:
 
 
 def measure(tg: Treegraft, requests: Requests, count: int) -> dict[str, int]:
-    """How many sentences each word gets. A blocked word is left out."""
+    """How many passing sentences each word gets. A blocked word is left out."""
     found = {}
     for seed, (word, options) in enumerate(requests.items()):
         try:
             response = tg.generate_response(include=word, n=count, seed=seed, **options)
-            found[word] = len(response.sentences)
+            found[word] = sum(sentence.score >= PASS_MARK for sentence in response.sentences)
         except InvalidArgument as error:
             if error.reason != "BLOCKED_WORD":
                 found[word] = 0

@@ -119,6 +119,40 @@ def test_included_words_are_in_every_sentence(shared, include, expected):
         assert re.search(expected, text, re.IGNORECASE), text
 
 
+def test_a_grim_word_appears_only_when_it_is_asked_for(shared):
+    options = {"words": "he she my the dog father be die sleep last year".split(), "n": 30}
+    assert not re.search(r"\b(die|dies|died|dying)\b", " ".join(texts(shared, **options)))
+    assert any("died" in text for text in texts(shared, include="die", **options))
+
+
+@pytest.mark.parametrize(
+    ("word", "upos"), [("bear", "NOUN"), ("rose", "NOUN"), ("cook", "VERB"), ("misty", "ADJ")]
+)
+def test_an_included_word_has_its_everyday_class(shared, word, upos):
+    sentences = shared.generate(level="A2", include=word, n=2, seed=1)
+    assert {t.upos for sentence in sentences for t in sentence.tokens if t.requested} == {upos}
+
+
+@pytest.mark.parametrize(
+    ("word", "expected"),
+    [
+        ("impressionism", r"about impressionism\W$"),
+        ("footballer", r"^(?!.*\b(am|is|are|be)\b.* (my|your|his|her|our) footballer)"),
+        ("filling", r"\bfilling\b"),
+    ],
+)
+def test_a_borrowed_sentence_suits_the_word(shared, word, expected):
+    found = texts(shared, level="B1", include=word)
+    assert found
+    assert all(re.search(expected, text, re.IGNORECASE) for text in found), found
+
+
+def test_doubtful_sentences_do_not_lengthen_an_answer(shared):
+    response = shared.generate_response(level="B1", include="delight", n=20, seed=1)
+    assert response.shortfall
+    assert min(sentence.score for sentence in response.sentences) >= 0.8
+
+
 def test_each_word_gets_its_own_sentences_and_a_blocked_one_is_reported(shared):
     response = shared.generate_response(level="A1", each=["milk", "murder", "swim"], n=2, seed=1)
     assert [sentence.word for sentence in response.sentences] == ["milk", "milk", "swim", "swim"]

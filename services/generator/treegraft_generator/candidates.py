@@ -12,6 +12,7 @@ from treegraft_generator.constructions import Bans, owns, seeds
 from treegraft_generator.drawing import distinct_draws
 from treegraft_generator.finish import render, spans, well_formed
 from treegraft_generator.grammar.inclusion import Sampler
+from treegraft_generator.inflection import irregular_lemmas
 from treegraft_generator.model import Model
 from treegraft_generator.points import grammar_points, untaught
 from treegraft_generator.safety import SafetyFilter
@@ -38,9 +39,9 @@ class Limits:
     practised: dict[int, list[Target]] = field(default_factory=dict)
     """By token id, further words that are allowed, and the donors that they may need."""
 
-    def teaching(self, pattern: Pattern) -> "Limits":
+    def teaching(self, pattern: Pattern | None) -> "Limits":
         """The same limits with a pattern counted as taught, if it is a grammar point."""
-        if pattern.name not in grammar_points():
+        if not pattern or pattern.name not in grammar_points():
             return self
         still = untaught([pattern.name])
         return replace(self, untaught=tuple(point for point in self.untaught if point in still))
@@ -78,9 +79,11 @@ class Search:
             point for point in limits.untaught if not any(owns(symbols, point, w) for w in words)
         )
         self._bans = _bans(model, banned)
-        self._tokens = limits.vocabulary.allowed.copy()
+        blocked, on_request = _filtered(model, limits.safety)
+        self._tokens = limits.vocabulary.allowed & ~on_request
         self._tokens[[*limits.practised, *(n for target in targets for n in target.ids)]] = True
-        self._tokens &= ~_blocked(model, limits.safety)
+        self._tokens &= ~blocked
+        self._tokens[model.lexicon.disguised] = False
 
     def drawn(
         self, rng: np.random.Generator, *, first: int, most: int
@@ -124,6 +127,7 @@ class Search:
         model, symbols, limits = self._model, self._model.symbols, self._limits
         allowed = symbols.of_tokens(self._tokens) & ~self._bans.symbols
         required = self._required + (seeds(symbols, self._pattern) if self._pattern else [])
+        required += [symbols.of_tokens(ids) for t in self._targets for ids in t.companions]
         return Sampler(
             model.grammar.rules,
             model.distribution(allowed),
@@ -174,10 +178,16 @@ def annotate(model: Model, tree: Tree, tokens: Sequence[Token]) -> tuple[str, Se
     features = [model.features[model.lexicon.ids[token]] for token in tree.tokens]
     rows = zip(tokens, features, tree.heads, tree.deprels, places, strict=True)
     words = [
-        Word(text[start:end], *token[1:], feats, head + 1, deprel, start, end)
+        Word(text[start:end], _lemma(token), *token[2:], feats, head + 1, deprel, start, end)
         for token, feats, head, deprel, (start, end) in rows
     ]
     return text, Sentence(words)
+
+
+def _lemma(token: Token) -> str:
+    """A parser may leave an irregular past as it is: *swam*."""
+    is_left = token.xpos in ("VBD", "VBN") and token.lemma == token.form
+    return irregular_lemmas().get(token.form, token.lemma) if is_left else token.lemma
 
 
 @lru_cache(maxsize=16)
@@ -186,5 +196,5 @@ def _bans(model: Model, banned: tuple[Pattern, ...]) -> Bans:
 
 
 @lru_cache(maxsize=4)
-def _blocked(model: Model, safety: SafetyFilter) -> BoolArray:
-    return safety.blocked(model.lexicon)
+def _filtered(model: Model, safety: SafetyFilter) -> tuple[BoolArray, BoolArray]:
+    return safety.blocked(model.lexicon), safety.on_request(model.lexicon)

@@ -8,7 +8,7 @@ import numpy as np
 
 from treegraft_generator.entries import OBJECT
 from treegraft_generator.judge import Judge
-from treegraft_generator.lexicon import Lexicon
+from treegraft_generator.lexicon import TAGGED_COUNT, Lexicon
 from treegraft_generator.terms import Term
 from treegraft_generator.thesaurus import COMMON_COUNT, DONORS, Thesaurus
 from treegraft_generator.wordclasses import OPEN_CLASSES
@@ -21,6 +21,7 @@ class Kinship(Enum):
     AGREED = "agreed"  # by both word vectors and WordNet, or as a compound's last part
     LISTED = "listed"  # by WordNet alone
     USED_ALIKE = "used_alike"  # by word vectors alone
+    TOPIC = "topic"  # they are no kin, and lend only what can be said *about* anything
     GENERAL = "general"
 
 
@@ -37,8 +38,14 @@ _GENERAL = {
     "transitive": ["help", "watch", "visit", "call"],
     "adjective": ["nice", "strange", "quiet", "different"],
     "adverb": ["quickly", "slowly", "quietly", "carefully"],
+    "person": ["singer", "writer", "farmer", "artist"],
+    "subject": ["music", "history", "love", "science"],
+    "matter": ["plan", "party", "problem", "book"],
     "name": ["Boston", "London", "Paris", "Japan"],
 }
+# WordNet's nearest words to most kinds of people. They are someone's, as a footballer is not.
+_ANYONE = frozenset("person friend neighbor worker adult".split())
+_UNCOUNTABLE = re.compile(r".{3,}(ness|ism|ity|ology|ics|ware|ery|hood|ing|[ae]nce)")
 # Members of one of these go in much the same sentences.
 _SERIES = (
     ("number", r"eleven|twelve|(thir|four|fif|six|seven|eigh|nine)teen", "twelve thirteen fifteen"),
@@ -61,7 +68,7 @@ _RESPELLINGS = (
     (r"(?<=..)our", "or"),
     (r"(?<=..[iy])s(?=e|ation|ing)", "z"),
     (r"(?<=..[tb])re\b", "er"),
-    (r"(?<=..)ll(?=er|or|ing|ed)", "l"),
+    (r"(?<=...[aeiou])ll(?=er|or|ing|ed)", "l"),
     (r"(?<=..en)ce\b", "se"),
     (r"(?<=..)mme\b", "m"),
     (r"(?<=..og)ue\b", ""),
@@ -100,12 +107,36 @@ def choose_donors(term: Term, judge: Judge, thesaurus: Thesaurus) -> Donors | No
         return Donors(word_class, list(dict.fromkeys(agreed + near))[:DONORS], Kinship.AGREED)
     if near:
         return Donors(word_class, near, Kinship.USED_ALIKE)
+    # With no kin in WordNet, a noun that is known to be a word is seldom a thing.
+    is_word = term.count or word in lexicon.unseen or _UNCOUNTABLE.fullmatch(word)
+    if word_class == "noun" and (listed or (is_word and word.islower() and word.isalpha())):
+        return _of_listed_noun(term, listed, judge, thesaurus)
     if listed:
         return Donors(word_class, listed, Kinship.LISTED)
     is_name = word[0].isupper() and word_class == "noun" and not word.isupper()
-    if word_class == "adverb" and not word.endswith("ly"):
+    if len(word) < 3 or "." in word or (word_class == "adverb" and not word.endswith("ly")):
         return None
     return Donors(word_class, _GENERAL["name" if is_name else word_class], Kinship.GENERAL)
+
+
+def is_countable(term: Term, judge: Judge) -> bool | None:
+    """Whether a noun takes *a* and a plural. None if neither its uses nor its ending tell."""
+    word, tokens = term.headword, term.lexicon.tokens
+    if any(tokens[number].xpos == "NNS" for number in term.ids):
+        return True
+    if term.count and judge.attests_pair("a", word):
+        return True
+    return False if term.count >= TAGGED_COUNT or _UNCOUNTABLE.fullmatch(word) else None
+
+
+def _of_listed_noun(term: Term, listed: list[str], judge: Judge, thesaurus: Thesaurus) -> Donors:
+    """Kin in WordNet go in the same sentences only if they are things, creatures or foods."""
+    if not thesaurus.is_concrete(term.headword):
+        kind = "subject" if is_countable(term, judge) is False else "matter"
+        return Donors("noun", _GENERAL[kind], Kinship.TOPIC)
+    if not _ANYONE.isdisjoint(listed):
+        listed = [donor for donor in listed if donor not in _ANYONE] or _GENERAL["person"]
+    return Donors("noun", listed, Kinship.LISTED)
 
 
 def _of_phrase(term: Term, word_class: str, listed: list[str]) -> Donors | None:

@@ -26,7 +26,7 @@ _MARKUP = re.compile(r"</?(?:b|i|u|br|div|span|em|strong|font)\b[^<>]*>|\ufe0f")
 _UNREAD = frozenset({"Cc", "Cf", "So"})
 _PRONUNCIATION = re.compile(r"(?<!\S)/[^/\s][^/]*/(?!\S)")
 _NOTE = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]")
-_LABELS = "n|v|adj|adv|prep|pron|conj|det|phr|noun|(?<!phrasal )verb|adjective|adverb"
+_LABELS = "n|v|adj|adv|prep|pron|conj|det|phr|noun|(?<!phrasal )(?<!modal )verb|adjective|adverb"
 _TRAILING_LABEL = re.compile(rf"\s+((?:(?:{_LABELS})\b\.?[\s,/]*)+)$")
 _DASH = re.compile(r"\s+-+\s+|\s*(?:[–—=→]|->|:(?!\d))\s*")
 _OPPOSITES = re.compile(r"\s*(?:≠|↔|<-*>|><)\s*")

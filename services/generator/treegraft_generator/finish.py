@@ -1,7 +1,7 @@
 """From tokens to printed text: spacing, capitals, a or an, contractions and names."""
 
 from collections.abc import Sequence
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 import numpy as np
 
@@ -98,6 +98,7 @@ _PRONOUNS = {
     "she": frozenset({"she", "her", "hers", "herself"}),
 }
 _OWNERS = {"I": "my", "you": "your", "he": "his", "she": "her", "we": "our", "they": "their"}
+_SEVERAL = frozenset("we us you they them and both everyone everybody couple family".split())
 _NEEDS_OBJECT = frozenset("about at for from into of to with".split())
 _LEAVES_GAP = frozenset("WP WDT WRB NN NNS JJ JJR VBN DT".split())
 _NOMINAL = frozenset({"DET", "ADJ", "ADV", "NOUN", "PART"})
@@ -120,7 +121,34 @@ def well_formed(tokens: Sequence[Token]) -> bool:
     if len(set(content)) < len(content) or _dangles(tokens):
         return False
     words = [PRONOUN_OF.get(token.form) or full_form(token) for token in tokens]
-    return _pronouns_match(tokens) and _refers_rightly(words) and _predicate_agrees(tokens, words)
+    return (
+        _pronouns_match(tokens)
+        and _refers_rightly(words)
+        and _predicate_agrees(tokens, words)
+        and _keeps_tense(tokens)
+        and _has_partners(tokens, words)
+    )
+
+
+def _keeps_tense(tokens: Sequence[Token]) -> bool:
+    """Not so in *I had no idea what is happening*."""
+    is_past = False
+    for token in tokens:
+        if token.upos in ("PUNCT", "CCONJ"):
+            is_past = False
+        elif is_past and token.xpos in ("VBP", "VBZ"):
+            return False
+        is_past |= token.xpos == "VBD" and token.form != "did"
+    return True
+
+
+def _has_partners(tokens: Sequence[Token], words: list[str]) -> bool:
+    """Not so in *Tom smiled at each other*."""
+    for at, pair in enumerate(pairwise(words)):
+        if pair in (("each", "other"), ("one", "another")):
+            plural = any(token.xpos in ("NNS", "NNPS") for token in tokens[:at])
+            return plural or not _SEVERAL.isdisjoint(words[:at])
+    return True
 
 
 def _dangles(tokens: Sequence[Token]) -> bool:
@@ -151,9 +179,10 @@ def _predicate_agrees(tokens: Sequence[Token], words: list[str]) -> bool:
     subjects = [word for word in words if word in _OWNERS]
     if len(subjects) != 1 or words[0] not in _NEVER_SAID_OF:
         return True
-    for at, token in enumerate(tokens):
+    unpunctuated = [token for token in tokens if token.form != ","]
+    for at, token in enumerate(unpunctuated):
         if token.lemma in ("be", "become"):
-            phrase = list(takewhile(lambda later: later.upos in _NOMINAL, tokens[at + 1 :]))
+            phrase = list(takewhile(lambda later: later.upos in _NOMINAL, unpunctuated[at + 1 :]))
             if phrase and phrase[-1].lemma in _NEVER_SAID_OF[words[0]]:
                 return False
     return True

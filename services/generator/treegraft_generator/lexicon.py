@@ -3,7 +3,7 @@
 import json
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -20,12 +20,19 @@ from treegraft_shared.function_words import FUNCTION_WORDS
 __all__ = ["Lexicon", "Token", "normalise", "read_levels"]
 
 FORMAT = 1
+TAGGED_COUNT = 5  # a word seen less often may have been mistagged every time
 _UNINFLECTED_TAGS = frozenset({"VB", "VBP", "NN", "NNP", "JJ", "RB"})
 _TIME_ADVERBS = frozenset({"today", "tomorrow", "tonight", "yesterday", "o'clock", "a.m.", "p.m."})
 
 
 class Lexicon:
-    """Tokens by id. `levels[id]` indexes LEVELS, and `phrases` are the graded multiword entries."""
+    """Tokens by id.
+
+    Attributes:
+        levels: for each token, an index into LEVELS.
+        phrases: the graded multiword entries.
+        unseen: the class of each graded word that no token has in any of its graded classes.
+    """
 
     def __init__(
         self,
@@ -33,11 +40,12 @@ class Lexicon:
         counts: Iterable[int],
         levels: Iterable[int],
         phrases: Sequence[GradedWord] = (),
+        unseen: Mapping[str, str] | None = None,
     ) -> None:
         self.tokens = list(tokens)
         self.counts = np.fromiter(counts, np.int64)
         self.levels = np.fromiter(levels, np.int8)
-        self.phrases = list(phrases)
+        self.phrases, self.unseen = list(phrases), dict(unseen or {})
         self._by_word: dict[str, list[int]] = {}
         for number, token in enumerate(self.tokens):
             self._by_word.setdefault(full_form(token).lower(), []).append(number)
@@ -65,6 +73,8 @@ class Lexicon:
                     upos = tokens[number].upos
                     if upos in WORD_CLASSES[row.word_class].tags or upos not in claimed:
                         lexicon.levels[number] = min(lexicon.levels[number], row.level)
+            if headword.isalpha() and not any(lexicon.find(headword, r.word_class) for r in senses):
+                lexicon.unseen[headword] = min(senses, key=lambda row: row.level).word_class
         return lexicon
 
     def __len__(self) -> int:
@@ -90,6 +100,18 @@ class Lexicon:
             if (token.upos == "PROPN" or (token.upos == "NOUN" and token.form.istitle()))
             and self.levels[number] == UNGRADED
             and not (token.form in known or is_name(token))
+        ]
+
+    @cached_property
+    def disguised(self) -> list[int]:
+        """Past forms that the parser took for the present, and that no ban on a tense would see."""
+        return [
+            number
+            for form, lemma in irregular_lemmas().items()
+            for number in self.written(form)
+            if self.tokens[number].xpos in ("VB", "VBP")
+            and self.tokens[number].lemma == form != lemma
+            and self._is_inflected(self.tokens[number], base_seen=True)
         ]
 
     @cached_property
@@ -151,7 +173,7 @@ class Lexicon:
                 if spelling != headword
                 for number in self._spelled(spelling)
                 if (token := self.tokens[number]).upos in tags
-                and (token.lemma == headword or self._is_inflected(token))
+                and (token.lemma == headword or self._is_inflected(token, base_seen=bool(found)))
                 and not self._is_mistagged(number)
             ]
         return sorted(found)
@@ -170,9 +192,12 @@ class Lexicon:
             elif word_class == "verb":
                 found = [n for n in found if self.tokens[n].xpos != "MD"]
             if found:
-                uses[word_class] = sum(int(self.counts[number]) for number in found)
+                uses[word_class] = sum(self._weight(number, headword) for number in found)
                 levels[word_class] = min(int(self.levels[number]) for number in found)
-        ranked = sorted(uses, key=lambda word_class: -uses[word_class])
+        is_rare = sum(uses.values()) < TAGGED_COUNT
+        if is_rare and headword in self.unseen:
+            return (self.unseen[headword],)
+        ranked = sorted(uses, key=lambda name: (is_rare and levels[name] == UNGRADED, -uses[name]))
         lowest = min(levels.values(), default=UNGRADED)
         return tuple(
             word_class
@@ -182,14 +207,22 @@ class Lexicon:
             or (lowest == UNGRADED and uses[word_class] * 4 >= sum(uses.values()))
         )
 
+    def _weight(self, number: int, headword: str) -> float:
+        """A list seldom means another verb's past: *rose* is a flower, and *left* a side."""
+        token = self.tokens[number]
+        is_past = token.xpos in ("VBD", "VBN") and token.form == headword != token.lemma
+        return float(self.counts[number]) * (0.1 if is_past else 1)
+
     def _is_mistagged(self, number: int) -> bool:
         """A verb *books*, among hundreds of the noun, is most likely the parser's error."""
         token = self.tokens[number]
         uses = self.counts[self.written(token.form)].sum()
         return token.xpos == "VBZ" and bool(self.counts[number] * 30 < uses)
 
-    def _is_inflected(self, token: Token) -> bool:
+    def _is_inflected(self, token: Token, *, base_seen: bool) -> bool:
         """A parser takes *swam* for a verb of its own. *Found* is one, since it has *founding*."""
+        if not base_seen and token.lemma != token.form and self.knows(token.lemma):
+            return False  # "added" is no form of "ad"
         if token.xpos in ("VB", "VBP") and token.form in irregular_lemmas():
             return not self.knows(forms(token.form, "VERB")["VBG"][0])
         return token.xpos not in _UNINFLECTED_TAGS
@@ -201,7 +234,7 @@ class Lexicon:
         """Compressed JSON, a list for each column."""
         columns = {field: [getattr(t, field) for t in self.tokens] for field in Token._fields}
         columns |= {"counts": self.counts.tolist(), "levels": self.levels.tolist()}
-        stored = {"format": FORMAT, "phrases": self.phrases, **columns}
+        stored = {"format": FORMAT, "phrases": self.phrases, "unseen": self.unseen, **columns}
         return zlib.compress(json.dumps(stored).encode(), 9)
 
     @classmethod
@@ -213,4 +246,4 @@ class Lexicon:
             )
         tokens = list(map(Token._make, zip(*(stored[f] for f in Token._fields), strict=True)))
         phrases = [GradedWord(*row) for row in stored["phrases"]]
-        return cls(tokens, stored["counts"], stored["levels"], phrases)
+        return cls(tokens, stored["counts"], stored["levels"], phrases, stored.get("unseen"))

@@ -1,10 +1,11 @@
 """The order in which candidates are offered: good new ones first, and the next best after them."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from prometheus_client import Counter
+import prometheus_client
 
 from treegraft_generator.candidates import Candidate
 from treegraft_generator.finish import Variety
@@ -14,10 +15,14 @@ from treegraft_generator.targets import Target
 
 GOOD_SCORE = 0.93  # a sentence that passes with less waits until better ones are scarce
 ATTESTED_SHARE = 0.3  # and so does one from the training text, beyond this share of an answer
+SETTING_SHARE = 0.2  # or one that puts the requested word among the same words yet again
 # The judge misses more errors in a sentence where a word stands in for another of its class.
 _SWAP_ODDS = 1.6
+_SETTING_WORDS = 4
 
-_CANDIDATES = Counter("treegraft_judge_candidates", "Sentences that the judge read.", ["verdict"])
+_CANDIDATES = prometheus_client.Counter(
+    "treegraft_judge_candidates", "Sentences that the judge read.", ["verdict"]
+)
 
 
 class Scored(NamedTuple):
@@ -29,10 +34,13 @@ class Scored(NamedTuple):
 class Ranking:
     """Judges candidates only as they are needed. It passes over what `variety` would not admit."""
 
-    def __init__(self, judge: Judge, targets: Sequence[Target], variety: Variety) -> None:
+    def __init__(
+        self, judge: Judge, targets: Sequence[Target], variety: Variety, least: float
+    ) -> None:
         self._judge, self._targets, self._variety = judge, targets, variety
         self._given = [form for target in targets for form in target.given]
-        self._least = min((target.least_score for target in targets), default=0)
+        self._least = least
+        self._settings: Counter[tuple[str, ...]] = Counter()
         self._attested: list[Candidate] = []  # not judged yet
         self._waiting: list[Scored] = []
 
@@ -43,8 +51,8 @@ class Ranking:
         room, read = int(rng.binomial(count, ATTESTED_SHARE)), 0
         for batch in batches:
             new = self._without_attested(batch)
-            for scored in self._passing(self._some_attested(2 * room) + new):
-                if scored.score < GOOD_SCORE or (scored.attested and not room):
+            for scored in self.passing(self._some_attested(2 * room) + new):
+                if (scored.attested and not room) or not self._takes(scored, count):
                     self._waiting.append(scored)
                 else:
                     room -= scored.attested
@@ -56,13 +64,29 @@ class Ranking:
 
     def _next_best(self, count: int) -> Iterator[Scored]:
         while self._attested:
-            for scored in self._passing(self._some_attested(count + 8)):
-                if scored.score < GOOD_SCORE:
-                    self._waiting.append(scored)
-                else:
+            for scored in self.passing(self._some_attested(count + 8)):
+                if self._takes(scored, count):
                     yield scored
-        yield from sorted(self._waiting, key=lambda scored: -scored.score)
+                else:
+                    self._waiting.append(scored)
+        waiting, self._waiting = sorted(self._waiting, key=lambda scored: -scored.score), []
+        for scored in waiting:
+            if self._takes(scored, count):
+                yield scored
+            else:
+                self._waiting.append(scored)
+        yield from self._waiting
         self._waiting.clear()
+
+    def _takes(self, scored: Scored, count: int) -> bool:
+        """Whether a sentence is good, and its setting not worn out. If so, that is counted."""
+        if scored.score < GOOD_SCORE or not self._variety.admits(scored.candidate.tokens):
+            return False
+        settings = _settings(scored.candidate)
+        if any(self._settings[setting] >= max(2, SETTING_SHARE * count) for setting in settings):
+            return False
+        self._settings.update(settings)
+        return True
 
     def _without_attested(self, batch: list[Candidate]) -> list[Candidate]:
         """The new sentences. The others are put by."""
@@ -76,7 +100,8 @@ class Ranking:
         some, self._attested = self._attested[:count], self._attested[count:]
         return some
 
-    def _passing(self, candidates: Sequence[Candidate]) -> list[Scored]:
+    def passing(self, candidates: Sequence[Candidate]) -> list[Scored]:
+        """Those that pass the judge, in their own order."""
         candidates = [each for each in candidates if self._variety.admits(each.tokens)]
         if not candidates:
             return []
@@ -95,3 +120,15 @@ class Ranking:
         _CANDIDATES.labels("kept").inc(len(passing))
         _CANDIDATES.labels("dropped").inc(len(candidates) - len(passing))
         return passing
+
+
+def _settings(candidate: Candidate) -> set[tuple[str, ...]]:
+    """The runs of four words that hold a requested one: *out in this stormy*."""
+    lemmas = [token.lemma for token in candidate.tokens[:-1]]
+    return {
+        tuple(lemmas[start : start + _SETTING_WORDS])
+        for place in candidate.places
+        if len(place) == 1
+        for start in range(max(place[0] - _SETTING_WORDS + 1, 0), place[0] + 1)
+        if start + _SETTING_WORDS <= len(lemmas)
+    }

@@ -35,14 +35,20 @@ class SafetyFilter:
             if built_in.pop(category, None) is None:
                 raise ValueError(f'"{category}" is none of: {", ".join(built_in)}')
 
+        sensitive = [*_listed(built_in.pop("on_request")), *_listed(changes.pop("on_request", []))]
+        self._on_request = {key for entry in sensitive for key in _keys(entry.lower(), allowed)}
         self._words: dict[tuple[str, str], str] = {}  # (form, its tag or "") -> category
         self._patterns: list[tuple[str, re.Pattern[str]]] = []
         for category, rules in (*built_in.items(), *changes.items()):
             if not isinstance(rules, dict) or set(rules) - {"words", "patterns"}:
                 raise ValueError(f'"{category}" should be a table of "words" and "patterns"')
             patterns = [_expand(p, sets) for p in _listed(rules.get("patterns", []), "\n")]
-            for entry in _listed(rules.get("words", [])):
-                patterns += self._add(entry.lower(), category, allowed)
+            for entry in map(str.lower, _listed(rules.get("words", []))):
+                phrase, _ = _parts(entry)
+                if len(words := split(phrase)) == 1:
+                    self._words |= dict.fromkeys(_keys(entry, allowed), category)
+                elif phrase not in allowed:
+                    patterns.append(" ".join(_any_of(_spellings(word)) for word in words))
             if patterns:
                 whole_words = rf"(?<!\S)(?:{'|'.join(patterns)})(?!\S)"
                 self._patterns.append((category, re.compile(whole_words)))
@@ -61,11 +67,11 @@ class SafetyFilter:
 
     def blocked(self, lexicon: Lexicon) -> NDArray[np.bool_]:
         """For each token of a lexicon, whether it is blocked in any sentence."""
-        mask = np.zeros(len(lexicon), bool)
-        for form in {form for form, _ in self._words}:
-            for number in lexicon.written(form):
-                mask[number] = self._category(lexicon.tokens[number]) is not None
-        return mask
+        return _mask(lexicon, self._words)
+
+    def on_request(self, lexicon: Lexicon) -> NDArray[np.bool_]:
+        """For each token of a lexicon, whether it appears only in sentences that must hold it."""
+        return _mask(lexicon, self._on_request)
 
     def blocks_word(self, word: str, upos: str = "") -> str | None:
         """Why a requested word or phrase cannot be practised, if it cannot."""
@@ -95,21 +101,30 @@ class SafetyFilter:
     def _pattern_category(self, text: str) -> str | None:
         return next((name for name, pattern in self._patterns if pattern.search(text)), None)
 
-    def _add(self, entry: str, category: str, allowed: set[str]) -> list[str]:
-        """Block a word. A phrase is returned as a pattern instead."""
-        word, label = _ENTRY.fullmatch(entry).groups()  # type: ignore[union-attr]
-        if word in allowed:
-            return []
-        if len(words := split(word)) > 1:
-            return [" ".join(_any_of(_spellings(w, _TAGS.values())) for w in words)]
-        upos = _TAGS.get(label, "")
-        for spelling in _spellings(word, [upos] if upos else _TAGS.values()) - allowed:
-            self._words[spelling, upos] = category
-        return []
+
+def _parts(entry: str) -> tuple[str, str]:
+    """An entry's word or phrase, and the tag that it is limited to, if any."""
+    word, label = _ENTRY.fullmatch(entry).groups()  # type: ignore[union-attr]
+    return word, _TAGS.get(label, "")
 
 
-def _spellings(word: str, tags: Iterable[str]) -> set[str]:
-    return {spelling for upos in tags for cell in forms(word, upos).values() for spelling in cell}
+def _keys(entry: str, allowed: set[str]) -> set[tuple[str, str]]:
+    """Each form of a word, with its tag or the empty string."""
+    word, upos = _parts(entry)
+    spellings = set() if word in allowed else _spellings(word, upos) - allowed
+    return {(spelling, upos) for spelling in spellings}
+
+
+def _mask(lexicon: Lexicon, keys: Iterable[tuple[str, str]]) -> NDArray[np.bool_]:
+    mask = np.zeros(len(lexicon), np.bool_)
+    for form, upos in keys:
+        mask[[n for n in lexicon.written(form) if upos in ("", lexicon.tokens[n].upos)]] = True
+    return mask
+
+
+def _spellings(word: str, upos: str = "") -> set[str]:
+    tags = [upos] if upos else _TAGS.values()
+    return {spelling for tag in tags for cell in forms(word, tag).values() for spelling in cell}
 
 
 def _any_of(words: Iterable[str]) -> str:

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from treegraft_generator.borrowing import borrowing_features, chances
-from treegraft_generator.donors import Donors, Kinship, choose_donors
+from treegraft_generator.donors import Donors, Kinship, choose_donors, is_countable
 from treegraft_generator.entries import OBJECT, POSSESSIVE, REFLEXIVE, Entry, parse_entry
 from treegraft_generator.inflection import inflect
 from treegraft_generator.judge import Judge
@@ -17,7 +17,7 @@ from treegraft_generator.levels import UNGRADED
 from treegraft_generator.lexicon import Lexicon
 from treegraft_generator.names import PRONOUN_OF
 from treegraft_generator.terms import Term
-from treegraft_generator.thesaurus import Thesaurus
+from treegraft_generator.thesaurus import COMMON_COUNT, Thesaurus
 from treegraft_generator.tokens import Token, is_name
 from treegraft_generator.wordclasses import OPEN_CLASSES, WORD_CLASSES
 from treegraft_shared.errors import InvalidArgument
@@ -32,6 +32,10 @@ _OWN_FORMS = {
 }
 _LITERAL_WITH_PARTICLE = frozenset("sit stand lie wake grow hurry pick".split())
 _TAKING_OBJECT = frozenset("about after at for from into like of to with".split())
+_NOMINAL = ("PRON", "NOUN", "PROPN")
+# The subjects that nearly any adjective can describe.
+_ANYTHING = frozenset({"it", "this", "that"})
+_COUNTING = frozenset("a another each every one".split())
 _SEPARABLE = frozenset("away back down in off on out over up".split())
 
 
@@ -43,6 +47,7 @@ class Target:
         similar: the word whose contexts the teacher wants it to borrow, if any.
         seeds: for each of its words, the ids that may stand there. Empty if the model lacks one.
         ids: all of those, to be allowed whatever the vocabulary.
+        companions: likewise the ids of each other word that its sentences need.
     """
 
     def __init__(self, term: Term, judge: Judge, thesaurus: Thesaurus, similar: str = "") -> None:
@@ -51,10 +56,11 @@ class Target:
         steps = term.word_steps if term.is_known else []
         self.seeds = [np.array(sorted(step.ids), np.int32) for step in steps]
         self.ids = term.ids if term.is_known else []
+        self.companions: list[list[int]] = []
 
     @property
     def least_score(self) -> float:
-        """The score below which no sentence is better than a borrowed one."""
+        """The score below which a sentence is worse than none at all."""
         is_graded = (self.term.lexicon.levels[self.term.ids] < UNGRADED).any()
         return 0.6 if is_graded or self.term.count >= 5 else 0.3
 
@@ -115,6 +121,8 @@ class Borrowed(Target):
         super().__init__(own.term, own._judge, own._thesaurus)
         self._donors, self.donors, self._class = donors, donors.words, donors.word_class
         lexicon = own.term.lexicon
+        self._is_unknown_quality = self._class == "adjective" and donors.kinship == Kinship.GENERAL
+        self._countable = self._class == "noun" and is_countable(self.term, self._judge)
         self.ids = [
             number
             for donor in self.donors
@@ -123,6 +131,10 @@ class Borrowed(Target):
         ]
         self._tokens = {lexicon.tokens[number] for number in self.ids}
         self.seeds = [np.array(self.ids, np.int32)]
+        if donors.kinship == Kinship.TOPIC:
+            self.companions = [lexicon.written("about")]
+        elif self._is_unknown_quality:
+            self.companions = [[n for word in _ANYTHING for n in lexicon.written(word)]]
 
     @property
     def upos(self) -> str:
@@ -161,7 +173,10 @@ class Borrowed(Target):
         word, given = term.steps[term.head].word, term.entry.forms
         if not term.inflected or word[0].isupper():
             return word if inflect(word, xpos) == word else None
-        if self._class == "noun" and word.endswith("s") and not word.endswith(("ss", "us", "is")):
+        own = [term.lexicon.tokens[number] for number in term.steps[term.head].ids]
+        if own and all(t.form == word != t.lemma and len(t.xpos) > 2 for t in own):
+            return word if any(t.xpos == xpos for t in own) else None  # filling, teeth
+        if self._class == "noun" and re.search(r"(?<![sui])(?<!ic)s$", word):
             return word if xpos == "NNS" else None  # jeans
         if given and xpos in ("VBD", "VBN", "NNS"):
             return given[-1] if xpos == "VBN" else next((f for f in given if f != word), word)
@@ -177,7 +192,12 @@ class Borrowed(Target):
             is_alone = sum(token.upos == "NUM" for token in tokens) == 1
             return is_alone and (after.xpos == "NNS" or after.form == ".") and before.form != "at"
         if self._class == "noun":
-            return after.upos != "NOUN" and (at == 0 or before.upos != "NOUN")
+            in_compound = after.upos == "NOUN" or (at > 0 and before.upos == "NOUN")
+            return not in_compound and self._suits_noun_phrase(tokens, at)
+        if self._is_unknown_quality:
+            described = [token.form for token in tokens[:at] if token.upos in _NOMINAL][-1:]
+            is_plain = before.upos != "ADV" and all(token.xpos != "MD" for token in tokens)
+            return is_plain and after.upos == "PUNCT" and not _ANYTHING.isdisjoint(described)
         if self._class != "verb" or len(words) == 1:
             return True
         if not {POSSESSIVE, REFLEXIVE, "your", "my"}.isdisjoint(words) and not _own_forms(tokens):
@@ -192,6 +212,35 @@ class Borrowed(Target):
         of_people = re.search(r"\b(sb|smb|s\.?o|somebody|someone)\b", self.text)
         fillers = ("me", "him", "her", "us", "them") if of_people else ("it", "them")
         return after.form in fillers and after.xpos == "PRP" and tokens[at + 2].upos == "PUNCT"
+
+    def _suits_noun_phrase(self, tokens: Sequence[Token], at: int) -> bool:
+        """Not so in *two potteries*, *I like baker* and *my footballer*."""
+        kinship = self._donors.kinship
+        if kinship == Kinship.SAME or self.term.is_phrase:
+            return True
+        is_plural = tokens[at].xpos == "NNS"
+        opener = next(
+            (t for t in reversed(tokens[:at]) if t.upos not in ("ADJ", "ADV")), tokens[at]
+        )
+        if kinship == Kinship.TOPIC:
+            lead = ["about"] if self._countable is False else ["about", "the"]
+            is_led = [token.form for token in tokens[:at]][-len(lead) :] == lead
+            return is_led and not is_plural and tokens[at + 1].upos == "PUNCT"
+        if tokens[at + 1].form == "of":
+            return False  # the complement is the donor's own
+        is_owned = opener.xpos in ("PRP$", "WP$", "POS")
+        if is_owned and any(token.lemma == "be" for token in tokens[:at]) and _names_person(tokens):
+            return False
+        if self._countable is False:
+            return not is_plural and opener.form not in _COUNTING
+        if is_plural:
+            return bool(self._countable) or not self.term.count or self.term.headword[-1] == "s"
+        is_bare = not is_owned and (opener.upos != "DET" or opener.form in ("some", "any"))
+        return not (self._countable and is_bare)
+
+
+def _names_person(tokens: Sequence[Token]) -> bool:
+    return any(is_name(token) or token.form in _OWN_FORMS for token in tokens)
 
 
 def _in_larger_unit(lexicon: Lexicon, tokens: Sequence[Token], at: int) -> bool:
@@ -209,7 +258,7 @@ def _in_larger_unit(lexicon: Lexicon, tokens: Sequence[Token], at: int) -> bool:
 
 def _own_forms(tokens: Sequence[Token]) -> tuple[str, str] | None:
     """The possessive and reflexive of a sentence's subject, if that is its only person."""
-    people = [token for token in tokens if token.upos in ("PRON", "PROPN", "NOUN")]
+    people = [token for token in tokens if token.upos in _NOMINAL]
     if len(people) != 1:
         return None
     return _OWN_FORMS.get(PRONOUN_OF[people[0].form] if is_name(people[0]) else people[0].form)
@@ -241,7 +290,20 @@ def resolve(
         )
     terms = [Term(lexicon, entry, inflected=not exact_forms) for entry in entries]
     term = max(terms, key=lambda term: term.count)
+    thesaurus = thesaurus or Thesaurus()
     if not term.entry.classes and len(term.classes) > 1 and term.classes[0] in OPEN_CLASSES:
-        entry = term.entry._replace(classes=term.classes[:1])  # one sense: the commonest
+        entry = term.entry._replace(classes=(_everyday_class(term, thesaurus),))
         term = Term(lexicon, entry, inflected=not exact_forms)
-    return Target(term, judge, thesaurus or Thesaurus(), similar.strip())
+    return Target(term, judge, thesaurus, similar.strip())
+
+
+def _everyday_class(term: Term, thesaurus: Thesaurus) -> str:
+    """The commonest, unless the word is first taught as the name of a thing, as *bear* is."""
+    lexicon, commonest = term.lexicon, term.classes[0]
+    noun, other = (lexicon.find(term.headword, name) for name in ("noun", commonest))
+    is_thing = (
+        lexicon.counts[noun].sum() >= max(COMMON_COUNT, lexicon.counts[other].sum() / 10)
+        and lexicon.levels[noun].min() < lexicon.levels[other].min(initial=UNGRADED)
+        and thesaurus.is_concrete(term.headword)
+    )
+    return "noun" if is_thing else commonest

@@ -140,6 +140,8 @@ class Term:
         if len(plain) == 1:
             takes_object = len(words) > 1 and self.lexicon.find(first, "verb")
             return plain[0], given or (("verb",) if takes_object else self._classes(first))
+        if not given and tuple(words) in self.lexicon.compounds:
+            given = ("noun",)
         if "verb" in given or "modal" in given or (not given and self._opens_with_verb(words)):
             return plain[0], ("verb",)
         last = words.index("of") - 1 if "of" in words[1:-1] else plain[-1]

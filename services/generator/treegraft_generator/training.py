@@ -199,6 +199,7 @@ def _lexicon(counts: Counts, levels: Sequence[GradedWord] | None, lender: Model 
             like = graded.get((token.form, token.upos), lexicon.levels[number])
             lexicon.levels[number] = like if same is None else same
         lexicon.phrases = known.phrases
+        lexicon.unseen = {w: name for w, name in known.unseen.items() if not lexicon.find(w, name)}
     return lexicon
 
 

@@ -15,6 +15,7 @@ from treegraft_generator.shipped import KIND, open_generator, starter
 from treegraft_generator.training import Recipe, gather, train
 from treegraft_shared.artifacts import Artifact
 from treegraft_shared.calls import Call
+from treegraft_shared.checkpoints import Checkpoints
 from treegraft_shared.corpora import Corpus, open_corpus
 from treegraft_shared.errors import InvalidArgument
 from treegraft_shared.names import check_name
@@ -74,37 +75,35 @@ def train_generator(request: pb.TrainGeneratorRequest, job: "Job") -> Artifact:
     inputs = [corpus.artifact for corpus in corpora]
     old = None if request.new_judge else judge_from or lender
     verdicts = feedback.labelled(job)
-    judge = _judge(material.texts, old, inputs, request, job)
+    checkpoints = job.checkpoints(repr((request.seed, request.hold_out, *request.where)), inputs[:])
+    judge = _judge(material.texts, old, request.seed, checkpoints, job)
     files[JUDGE] = refit(judge, verdicts).to_bytes()
     inputs += dict.fromkeys(model.artifact for model in (base, old) if model)
     with job.catalogue.draft(KIND, request.name) as draft:
         for name, data in files.items():
             draft.write(name, data)
-        return draft.publish(
+        published = draft.publish(
             settings=asdict(recipe) | {"where": list(request.where)},
             facts=facts | {"verdicts": len(verdicts)},
             seed=request.seed,
             inputs=list(dict.fromkeys(artifact.path for artifact in inputs)),
         )
+    if not old:
+        checkpoints.clear()
+    return published
 
 
 def _judge(
-    texts: Sequence[str],
-    old: Model | None,
-    corpora: Sequence[Artifact],
-    request: pb.TrainGeneratorRequest,
-    job: "Job",
+    texts: Sequence[str], old: Model | None, seed: int, checkpoints: Checkpoints, job: "Job"
 ) -> Judge:
     job.progress("Training the judge")
     if old:
         return extend(old.judge, texts) if texts else old.judge
     return train_judge(
         texts,
-        seed=request.seed,
+        seed=seed,
         progress=lambda done, total: job.progress("Training the judge", done, total),
-        checkpoints=job.checkpoints(
-            repr((request.seed, request.hold_out, *request.where)), corpora
-        ),
+        checkpoints=checkpoints,
     )
 
 

@@ -1,7 +1,7 @@
 """From candidates to the sentences of an answer: judged, safe, varied and printed."""
 
-from collections.abc import Callable, Container, Iterator, Sequence
-from itertools import product
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from itertools import islice, product
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +9,10 @@ import numpy as np
 from treegraft_generator.candidates import Candidate, Limits, Search, annotate
 from treegraft_generator.entries import Entry
 from treegraft_generator.finish import Variety, render, vary_names
+from treegraft_generator.judge.verdicts import PASS_MARK
 from treegraft_generator.model import Model
 from treegraft_generator.names import DEFAULT_NAMES, PRONOUN_OF
-from treegraft_generator.ranking import Ranking
+from treegraft_generator.ranking import Ranking, Scored
 from treegraft_generator.sentence_ids import id_of
 from treegraft_generator.targets import Borrowed, Target, resolve
 from treegraft_generator.tokens import Token
@@ -101,18 +102,31 @@ class Writer:
                     "can allow it with TREEGRAFT_SAFETY_FILTER.",
                     "BLOCKED_WORD",
                 )
-        limits = self.limits
-        if pattern:
-            limits = limits.teaching(pattern)
+        limits = self.limits.teaching(pattern)
         own = Search(self.model, limits, include, pattern)
         sentences = self._real(own, count, accept) if self._real_first else []
         for targets in _combinations(include):
             if len(sentences) < count:
                 search = own if targets is include else Search(self.model, limits, targets, pattern)
-                sentences += self._generated(search, targets, count - len(sentences), accept)
+                # A doubtful sentence is better than none, but no reason to lengthen an answer.
+                least = PASS_MARK if sentences or targets is include else _least_score(targets)
+                sentences += self._generated(search, targets, count - len(sentences), least, accept)
             if len(sentences) == count:
                 return Written(sentences, "")
         return Written(sentences, self._shortfall(len(sentences), count, include, pattern, own))
+
+    def sample(
+        self, draws: int, include: Sequence[Target] = (), pattern: Pattern | None = None
+    ) -> list[Generated]:
+        """All that pass among so many draws, best first, for a caller who chooses among them."""
+        self._check()
+        search = Search(self.model, self.limits.teaching(pattern), include, pattern)
+        if self._real_first and (found := self._real(search, draws, None)):
+            return found
+        drawn = [c for batch in search.drawn(self._rng, first=draws, most=draws) for c in batch]
+        ranking = Ranking(self.model.judge, include, self._variety, _least_score(include))
+        passing = sorted(ranking.passing(drawn), key=lambda scored: -scored.score)
+        return list(self._admitted(passing, None))
 
     def _real(self, search: Search, count: int, accept: Accept | None) -> list[Generated]:
         found: list[Generated] = []
@@ -131,24 +145,30 @@ class Writer:
         return found
 
     def _generated(
-        self, search: Search, targets: Sequence[Target], count: int, accept: Accept | None
+        self,
+        search: Search,
+        targets: Sequence[Target],
+        count: int,
+        least: float,
+        accept: Accept | None,
     ) -> list[Generated]:
-        found: list[Generated] = []
-        ranking = Ranking(self.model.judge, targets, self._variety)
+        ranking = Ranking(self.model.judge, targets, self._variety, least)
         # Donors are common words, whose sentences would never run out.
         borrows = any(isinstance(target, Borrowed) for target in targets)
         most = 150 + 20 * count if borrows else 800 + 60 * count
         batches = search.drawn(self._rng, first=5 * count + 16, most=most)
-        for score, attested, candidate in ranking.offers(self._checked(batches), count, self._rng):
+        offers = ranking.offers(self._checked(batches), count, self._rng)
+        found = list(islice(self._admitted(offers, accept), count))
+        return [found[index] for index in self._rng.permutation(len(found))]
+
+    def _admitted(self, offers: Iterable[Scored], accept: Accept | None) -> Iterator[Generated]:
+        for score, attested, candidate in offers:
             if not self._is_fit(candidate):
                 continue
             sentence = self._finished(candidate, score, "attested" if attested else "new")
             if sentence.text not in self._rejected and (accept is None or accept(sentence)):
                 self._variety.admit(candidate.tokens)
-                found.append(sentence)
-                if len(found) == count:
-                    break
-        return [found[index] for index in self._rng.permutation(len(found))]
+                yield sentence
 
     def _checked(self, batches: Iterator[list[Candidate]]) -> Iterator[list[Candidate]]:
         self._check()
@@ -205,6 +225,10 @@ class Writer:
                 f"to {limits.max_words} words. Allow more words, more grammar or other lengths."
             )
         return f"{result}{what}. {reason}"
+
+
+def _least_score(targets: Sequence[Target]) -> float:
+    return min((target.least_score for target in targets), default=PASS_MARK)
 
 
 def _combinations(include: Sequence[Target]) -> Iterator[Sequence[Target]]:

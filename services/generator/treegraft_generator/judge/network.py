@@ -39,9 +39,9 @@ def log_probabilities(
             prefix[live] * len(network.vectors) + ids[at], return_inverse=True
         )
         before, words = np.divmod(longer, len(network.vectors))
-        gates = network.vectors[words] @ network.input_gates + network.gate_bias
-        gates += (hidden @ network.state_gates)[before]
-        admit, keep, content, show = np.split(gates, 4, axis=1)
+        gates = _times(network.vectors[words], network.input_gates) + network.gate_bias
+        gates += _times(hidden, network.state_gates)[before]
+        admit, keep, content, show = gates.reshape(len(words), 4, -1).swapaxes(0, 1)
         cell = _sigmoid(keep) * cell[before] + _sigmoid(admit) * np.tanh(content)
         hidden = _sigmoid(show) * np.tanh(cell)
         expected = (hidden @ network.projection)[prefix[live]]
@@ -49,6 +49,11 @@ def log_probabilities(
         logits = np.einsum("ij,ij->i", expected, network.vectors[following])
         result[at + 1] = logits + network.word_bias[following]
     return np.minimum(result, 0)
+
+
+def _times(rows: Floats, matrix: Floats) -> Floats:
+    """BLAS repacks the matrix for a product of several rows, which a few rows do not repay."""
+    return (rows[:, None] @ matrix)[:, 0] if len(rows) < 6 else rows @ matrix
 
 
 def _sigmoid(x: Floats) -> Floats:

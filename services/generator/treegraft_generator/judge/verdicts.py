@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from treegraft_generator.judge import storage
 from treegraft_generator.judge.features import Matrix, evidence_features, network_features, trust
 from treegraft_generator.judge.network import Floats, Network, log_probabilities
-from treegraft_generator.judge.ngrams import Evidence, sentence_keys
+from treegraft_generator.judge.ngrams import Evidence, all_keys, sentence_keys
 from treegraft_generator.judge.wordtable import WordTable
 
 PASS_MARK = 0.8
@@ -71,6 +71,11 @@ class Judge:
         """Whether each is in the training text. One new sentence in a thousand is said to be."""
         keys = sentence_keys(texts)
         return np.asarray(np.any([body.sentences.holds(keys) for body in self.evidence], axis=0))
+
+    def attests_pair(self, first: str, second: str) -> bool:
+        """Whether one word follows the other in the training text. It errs once in 32 times."""
+        (bigrams, _), *_ = all_keys(self.table.batch([f"{first} {second}"]))
+        return any(body.ngrams.holds(bigrams[1:-1]).all() for body in self.evidence)
 
     def log_probabilities(self, texts: Sequence[str]) -> Matrix:
         """The network's log probability of each sentence, for comparing the fillers of one gap."""
