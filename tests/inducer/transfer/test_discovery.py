@@ -152,6 +152,11 @@ def test_what_cannot_be_concluded_is_said(writers, cause):
             "A main clause built on an adjective with the linking verb “is” before its main word, "
             "and no subject.",
         ),
+        ("(ADV UNK)", "An adverb (not a function word)."),
+        (
+            "(ANY-P (punct ,) (mark that) ... (ANY) ...)",
+            "A clause that starts with a comma, then the linking word “that”.",
+        ),
         ("(NOUN-P (det ) (NOUN UNK))", "A phrase made of a determiner, then a noun."),
     ],
 )

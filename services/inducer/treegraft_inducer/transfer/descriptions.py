@@ -125,6 +125,8 @@ def _phrase(shape: Shape, *, outermost: bool = False) -> str:
         for side, field in (("after", "previous"), ("before", "next")):
             if beside := _values(shape, field):
                 text += f" straight {side} {_quoted(beside)}"
+        if outermost and any(test.values == {UNK} for test in shape.tests):
+            text += " (not a function word)"
         if outermost and shape.parts == (HEAD,):
             text += " with nothing attached"
         return text + _lacking(shape, "with")

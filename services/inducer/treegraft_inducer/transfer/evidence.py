@@ -98,7 +98,7 @@ def _contrast(discovery: Discovery, found: Hypothesis) -> str:
         )
     against = "the other learners' English" if more else groups[rival].in_prose
     return (
-        f"In the test, it is in {own} of 1,000 sentences of {groups[found.group].in_prose}, "
+        f"In the test, {own} in every 1,000 sentences of {groups[found.group].in_prose} have it, "
         f"against {others} in {against}: {ratio}."
     )
 

@@ -148,14 +148,23 @@ class Findings:
 
 
 def tree_of(fragment: str) -> Any:
-    """A fragment as nested tuples to draw, with "…" for a gap and "no …" for what is absent."""
+    """A fragment as nested tuples to draw, with "…" for a gap and "no …" for what is absent.
+
+    >>> tree_of("(ANY , next=that)")
+    ('side by side', [',', 'that'])
+    """
 
     def nested(item: Bracket | str) -> Any:
         if isinstance(item, str):
-            return item.replace("...", "…")
+            return item.replace("...", "…").removeprefix("xpos=")
         label = item.label.replace("!", "no ")
         if all(isinstance(each, str) for each in item.items) and item.items:
             return label, [" ".join(map(nested, item.items))]
         return label, list(map(nested, item.items))
 
-    return nested(nest(fragment))
+    top = nest(fragment)
+    side, _, neighbour = str(top.items[-1] if top.items else "").partition("=")
+    if side not in ("previous", "next"):
+        return nested(top)
+    word = top.items[0] if top.label == "ANY" else (top.label, [])
+    return "side by side", [word, neighbour] if side == "next" else [neighbour, word]
