@@ -41,6 +41,8 @@ def workbook(**sheets):
 
 VARIANTS = {
     "plain.csv": saved(ROWS),
+    "other-title.csv": saved([["Unit", "Vokabel", *ROWS[0][2:]], *ROWS[1:]]),
+    "full-width.csv": saved([ROWS[0], ["1", "book", "\uff4e", "libro"], *ROWS[2:]]),
     "semicolons.csv": saved(ROWS, ";", "utf-8-sig"),
     "excel.txt": saved(ROWS, "\t", "utf-16"),
     "pasted.txt": saved(ROWS, ";"),

@@ -113,8 +113,8 @@ class Rejected:
                 lambda: frozenset(store.folders(f"records/{_KIND}")),
             )
 
-    def __contains__(self, text: str) -> bool:
-        if not self._ids or (name := sentence_id(text)) not in self._ids:
+    def __contains__(self, text: object) -> bool:
+        if not self._ids or (name := sentence_id(str(text))) not in self._ids:
             return False
         data = self._records.read(name).data
         return data is not None and not data["approved"]

@@ -42,6 +42,9 @@ def read_levels(data: bytes, name: str = "The graded word list") -> list[GradedW
         graded += [
             GradedWord(headword.strip(), word_class, LEVELS.index(band))
             for headword in headwords.split("/")
+            if headword.strip()
             for word_class in read_classes(label)
         ]
+    if not graded:
+        raise InvalidArgument(f"{name} has no headword of A1 to B2.", reason="EMPTY_WORD_LIST")
     return graded

@@ -124,7 +124,7 @@ def _each(request: pb.GenerateSentencesRequest, writer: Writer) -> list[Target]:
     entries = listed_entries((), request.each_lists, writer.model.lexicon)
     _at_most(len(request.each) + len(entries), 2 * MAX_SENTENCES, "words to write for")
     targets: dict[str, Target] = {}
-    for target in map(writer.target, [*request.each, *entries]):
+    for target in (*map(writer.target, request.each), *map(writer.target, entries)):
         if target.text not in targets or target.term.count > targets[target.text].term.count:
             targets[target.text] = target
     _refuse_excluded(targets.values(), request.exclude)

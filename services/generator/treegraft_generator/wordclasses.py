@@ -1,6 +1,7 @@
 """Parts of speech as word lists name them, and the tags that each covers."""
 
 import re
+import unicodedata
 from typing import NamedTuple
 
 
@@ -47,7 +48,8 @@ def read_classes(text: str) -> tuple[str, ...]:
     >>> read_classes("n., V"), read_classes("money")
     (('noun', 'verb'), ())
     """
-    parts = re.split(r"[,/;&+()\[\]]|\b(?:and|or)\b", text.lower().replace(".", " "))
+    plain = unicodedata.normalize("NFKC", text).lower().replace(".", " ")
+    parts = re.split(r"[,/;&+()\[\]]|\b(?:and|or)\b", plain)
     labels = [" ".join(part.split()) for part in parts if part.strip()]
     if not all(label in _BY_LABEL for label in labels):
         return ()

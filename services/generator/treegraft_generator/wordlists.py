@@ -87,6 +87,8 @@ def _entries(rows: list[list[str]], knows: Knows | None, unit: str) -> Iterable[
             rows = [later for later in rows[number + 1 :] if later != row]
             break
     else:
+        # A header may call the words' column something else, or lack it.
+        rows = [row for n, row in enumerate(rows) if n >= _HEADER_WITHIN or len(_roles(row)) < 2]
         columns = _guess_columns(rows, knows)
     section: tuple[str, ...] = ()
     units_above: dict[int, str] = {}  # where each unit has a column of its own
@@ -140,13 +142,18 @@ def _unit_name(cell: str) -> str:
 
 def _header(row: Sequence[str]) -> Columns | None:
     """The columns that a row names, if one of them is the words'."""
+    columns = _roles(row)
+    return columns if "word" in columns else None
+
+
+def _roles(row: Sequence[str]) -> Columns:
     columns: Columns = {}
     for at, cell in enumerate(row):
         title = " ".join(re.findall(r"[^\W_]+", re.sub(r"\(.*\)", "", cell.lower())))
         for role, pattern in _COLUMNS.items():
             if re.fullmatch(pattern, title):
                 columns.setdefault(role, []).append(at)
-    return columns if "word" in columns else None
+    return columns
 
 
 def _is_header(row: list[str], columns: Columns, number: int, rows: list[list[str]]) -> bool:

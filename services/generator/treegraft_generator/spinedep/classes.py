@@ -40,7 +40,7 @@ def cluster_classes(
     lemmas, vectors = word_vectors(trees, seed=seed)
     size = size or len(lemmas) // CLUSTER_SIZE
     groups = [_broad_class(lemma, wordnet) for lemma in lemmas]
-    classes = {}
+    classes: Classes = {}
     for group in sorted(set(groups)):
         members = [index for index, name in enumerate(groups) if name == group]
         distinct = len(np.unique(vectors[members], axis=0))

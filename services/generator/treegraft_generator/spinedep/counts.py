@@ -141,7 +141,7 @@ def _packed(seen: Counter[tuple[int, ...]]) -> Events:
     pairs = np.array([n for event in events for n in event[_FIXED:]], np.int32).reshape(-1, 2)
     sizes = np.array([(len(event) - _FIXED) // 2 for event in events], np.int32)
     times = np.array([seen[event] for event in events], np.int32)
-    return Events(*fixed.T.copy(), sizes, times, *pairs.T.copy())
+    return Events._make([*fixed.T.copy(), sizes, times, *pairs.T.copy()])
 
 
 def _unpacked(events: Events) -> dict[tuple[int, ...], int]:
