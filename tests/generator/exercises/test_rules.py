@@ -89,10 +89,10 @@ def test_an_untaught_inflection_is_no_distractor(checker):
 def test_the_judge_drops_a_distractor_that_makes_good_english(checker):
     sentence = source("I/PRP/2/nsubj have/VBP/0/root a/DT/4/det *cat/NN/2/obj")
     changes = [Change(9, 12, word, "") for word in ("dog", "cats", "arrive")]
-    assert [change.words for change in checker.confirmed(sentence, changes, 2)] == [
+    assert {change.words for change in checker.confirmed(sentence, changes, 2)} == {
         "cats",
         "arrive",
-    ]
+    }
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -129,19 +129,22 @@ def test_a_word_with_no_sentence_is_named_and_the_rest_is_made(school):
     assert all(any(f'"{word}"' in n for n in worksheet.notes) for word in worksheet.missing_words)
 
 
-def test_a_word_that_the_model_never_saw_is_flagged(school):
-    worksheet = make(school, practise="zorblat=boat", n=1)
-    assert "zorblat" in worksheet.sheets[0].items[0].sentence
+def test_a_word_that_the_model_never_saw_borrows_as_it_is_told_and_is_flagged(school):
+    worksheet = make(school, practise="zorblat=eat", kind="translate", n=1)
+    assert "zorblat" in worksheet.sheets[0].items[0].sentence.lower()
+    assert not re.search(r"\b(a|the|my) zorblat", worksheet.sheets[0].items[0].sentence)
     assert any("never seen: zorblat" in note for note in worksheet.notes)
 
 
 def test_a_mistyped_word_is_named_and_never_printed(school):
-    real = ["kayak", "hairdryer", "apologise"]
-    worksheet = make(school, practise=["zzxqv", "umbrela", "hosue", *real], kind="translate", n=3)
-    assert list(worksheet.missing_words) == ["zzxqv", "umbrela", "hosue"]
-    assert sorted(item.word for item in items_of(worksheet)) == sorted(real)
-    for note, advice in zip(worksheet.notes, ["misspelt", '"umbrella"?', '"house"?'], strict=False):
-        assert advice in note
+    advice = {"zzxqv": "misspelt", "umbrela": '"umbrella"?', "hosue": '"house"?', "skool": "speech"}
+    real = ["kayak", "hairdryer", "apologise", "vlog (noun)"]
+    worksheet = make(school, practise=[*advice, *real], kind="translate", n=4)
+    assert list(worksheet.missing_words) == list(advice)
+    assert {item.word for item in items_of(worksheet)} == {word.split()[0] for word in real}
+    for note, (word, expected) in zip(worksheet.notes, advice.items(), strict=False):
+        assert note.startswith(f'"{word}" has no item.')
+        assert expected in note
 
 
 def test_translation_shows_english_unless_the_school_has_a_pair(school, tmp_path):

@@ -62,12 +62,15 @@ class Checker(NamedTuple):
         return self.judge.log_probabilities(texts) - rates
 
     def confirmed(self, source: Source, changes: Sequence[Change], margin: float) -> list[Change]:
-        """The changes that the judge fails, and that fit worse than the sentence by `margin`."""
+        """The changes that the judge fails, and that fit worse than the sentence by `margin`.
+
+        The worst come first.
+        """
         if not changes:
             return []
         texts = [source.changed(change) for change in changes]
         right, *fits = self.fits([source.text, *texts])
-        worse = np.flatnonzero(right - np.array(fits) >= margin)
+        worse = np.argsort(fits, kind="stable")[: (right - np.array(fits) >= margin).sum()]
         if not len(worse):
             return []
         verdicts = self.judge.assess([texts[at] for at in worse])

@@ -28,7 +28,7 @@ WITH_MISTAKES = ("choice", "correct", "spot")
 
 _RIGHT_SENTENCES = 2
 # Of the sentences at hand, how many are compared for one kind, and how many are then tried.
-_COMPARED, _TRIED = 6, 2
+_COMPARED, _TRIED = 5, 2
 
 
 class Effort(Enum):

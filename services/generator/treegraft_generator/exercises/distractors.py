@@ -63,12 +63,13 @@ def distractors(
     if len(chosen) < FEWEST or (not taken and rng.random() < 0.5):
         offered, margin = strangers(source, checker), meaning_margin(source)
         alike = _other_words(source, offered, checker, rng, margin, _STRANGERS_TRIED)
-        if easy and len(alike) < FEWEST and len(chosen) < FEWEST:
-            alike += _other_words(source, _wrong_meanings(source), checker, rng)
-            if len(alike) < FEWEST:
-                alike += _other_words(source, _wrong_classes(source, checker), checker, rng)
-        if len(chosen) < FEWEST or len(alike) >= WANTED:
+        if len(alike) >= WANTED - len(taken):
             chosen = taken + alike
+        elif easy and len(chosen) < FEWEST:
+            # A sentence that rules out only two of a dozen strangers may well allow those too.
+            chosen = _other_words(source, _wrong_meanings(source), checker, rng)
+            if len(chosen) < FEWEST:
+                chosen = _other_words(source, _wrong_classes(source, checker), checker, rng)
     chosen = list({source.changed(change): change for change in chosen[::-1]}.values())[::-1]
     chosen.sort(key=lambda change: not change.pattern)
     return _on_one_gap(source, chosen[:WANTED]) if len(chosen) >= FEWEST else []
@@ -131,7 +132,8 @@ def _other_words(
             shown = capitalised(form) if source.answer[0].isupper() else form
             changes.append(Change(source.start, source.end, shown, f'"{form}" {fault}.'))
     in_turn = [change for row in zip_longest(*by_class.values()) for change in row if change]
-    return checker.confirmed(source, in_turn[:tried], margin)
+    wrong = checker.confirmed(source, in_turn[:tried], margin)
+    return sorted(wrong, key=lambda change: change.words.lower() not in checker.practised)
 
 
 def _wrong_meanings(source: Source) -> Iterator[tuple[str, str, str]]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from treegraft_generator.exercises.checker import Checker, word_classes
+from treegraft_generator.exercises.groups import group
 from treegraft_generator.exercises.sources import Change, Source
 from treegraft_generator.inflection import inflect
 from treegraft_generator.lexicon import Lexicon
@@ -11,7 +12,7 @@ from treegraft_shared.function_words import FUNCTION_WORDS
 
 # No rule speaks against these words, so the judge must: by this many nats, and by more for each
 # further word of a phrase, which gains that much from the word before it.
-_MARGIN, _PHRASE_MARGIN = 13.0, 8.0
+_MARGIN, _PHRASE_MARGIN = 14.5, 8.0
 _RELATED = 0.25  # the cosine above which two words may stand in the same places
 _WELL_SEEN = 40
 _COMMONEST = 400
@@ -26,7 +27,7 @@ def meaning_margin(source: Source) -> float:
 def strangers(source: Source, checker: Checker) -> Iterator[tuple[str, str, str]]:
     """Words of the answer's class and form that are unrelated to it, each with class and fault."""
     word = source.words[source.head]
-    if word.upos not in _PROBES:
+    if word.upos not in _PROBES or _takes_anything(source):
         return
     ids, directions = checker.judge.table.ids, checker.judge.directions
     own = ids.get(word.form.lower())
@@ -44,6 +45,16 @@ def clues(sources: Sequence[Source], checker: Checker) -> list[float]:
     fits = iter(checker.fits([text for group in texts for text in group]) if texts else ())
     groups = ([next(fits) for _ in group] for group in texts)
     return [own - max(others, default=own) for own, *others in groups]
+
+
+def _takes_anything(source: Source) -> bool:
+    """In *I have a cat and a dog* any noun will do, though the judge expects only one."""
+    word = source.words[source.head]
+    is_plain = word.deprel in ("obj", "conj") and not source.below(source.head, ["compound"])
+    governor = source.words[word.head - 1]
+    if word.deprel == "conj":
+        governor = source.words[governor.head - 1]
+    return word.upos == "NOUN" and is_plain and governor.lemma in ("have", *group("versatile"))
 
 
 def _probes(source: Source) -> Iterator[Change]:
@@ -65,5 +76,6 @@ def _forms(lexicon: Lexicon, upos: str, xpos: str) -> list[str]:
         and token.form.isalpha()
         and token.form == inflect(token.lemma.lower(), xpos)
         and token.lemma not in FUNCTION_WORDS
+        and token.lemma not in group("versatile")
         and word_classes(lexicon, token.form) == {upos}
     ]

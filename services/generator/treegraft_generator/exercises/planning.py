@@ -14,9 +14,10 @@ from treegraft_generator.exercises.composer import WITH_MISTAKES, Composer, Effo
 from treegraft_generator.exercises.kinds import INSTRUCTIONS, read_kinds
 from treegraft_generator.exercises.mistakes import Errors
 from treegraft_generator.exercises.pairs import Pairs, read_pairs
-from treegraft_generator.exercises.practice import misspelling, practised_words, sentence_options
+from treegraft_generator.exercises.practice import practised_words, sentence_options
 from treegraft_generator.exercises.reading import Reader, inflections
 from treegraft_generator.exercises.supply import SURE_SCORE, Practised, Supply
+from treegraft_generator.exercises.typos import doubt
 from treegraft_generator.patterns.library import error_patterns, find_pattern
 from treegraft_generator.requests import MAX_INCLUDED
 from treegraft_shared.calls import Call
@@ -206,7 +207,7 @@ class Planner:
         elif target and target.term.headword.lower() in self._excluded:
             reason = "It is also among the words to exclude."
         elif target:
-            reason = misspelling(target, self.writer.model)
+            reason = doubt(target, self.writer.model)
         if reason:
             self.missing.append(practised.word)
             self.notes.append(f'"{practised.word}" has no item. {reason}')

@@ -1,21 +1,15 @@
 """The words that a request asks to practise."""
 
 import re
-from functools import lru_cache
-from string import ascii_lowercase
 
 from treegraft.v1 import exercises_pb2 as pb
 from treegraft.v1.generator_pb2 import GenerateSentencesRequest, WordListFile
-from treegraft_generator.donors import Kinship, choose_donors
 from treegraft_generator.entries import Entry
 from treegraft_generator.exercises import syllabuses
 from treegraft_generator.exercises.supply import Practised
 from treegraft_generator.exercises.units import unit_numbers
 from treegraft_generator.lexicon import Lexicon
-from treegraft_generator.model import Model
 from treegraft_generator.requests import listed_entries
-from treegraft_generator.targets import Target
-from treegraft_generator.thesaurus import COMMON_COUNT
 from treegraft_generator.writer import Writer
 from treegraft_shared.errors import InvalidArgument
 
@@ -55,7 +49,7 @@ def practised_words(
     for (text, _), spellings in lines.items():
         # "kayak=boat" names the word whose sentences to borrow; "dog = perro" is a translation.
         lends = re.search(r"\S=\S", text) and lexicon.knows(spellings[0].translation)
-        targets = [writer.target(e if lends else e._replace(translation="")) for e in spellings]
+        targets = [writer.target(text if lends else e._replace(translation="")) for e in spellings]
         target = max(targets, key=lambda target: target.term.count)
         headword, classes = target.term.headword, target.term.classes[:1]
         word = headword if re.fullmatch(r"[\w' .,-]+", headword) else text
@@ -64,58 +58,6 @@ def practised_words(
         translation = "" if lends else spellings[0].translation
         found.setdefault((headword, classes), Practised(word, target, translation))
     return list(found.values())
-
-
-def misspelling(target: Target, model: Model) -> str:
-    """What to tell the teacher of a word that looks mistyped, or else "".
-
-    Such a word is not in the model, the graded list or WordNet, and is either one slip from a
-    common word or nothing like any word.
-    """
-    term, lexicon = target.term, model.lexicon
-    words = (
-        step.word.lower() for step in term.word_steps if step.word.isalpha() and len(step.word) > 3
-    )
-    unknown = [
-        word
-        for word in words
-        if not (lexicon.knows(word) or word in lexicon.unseen or model.thesaurus.similar(word))
-    ]
-    if target.similar or term.is_known or not unknown:
-        return ""
-    donors = choose_donors(term, model.judge, model.thesaurus)
-    if donors and donors.kinship is Kinship.SAME:
-        return ""  # a British spelling, or a number
-    for word in unknown:
-        near = filter(lexicon.knows, _slips(word))
-        uses, meant = max(
-            ((lexicon.counts[lexicon.written(w)].sum(), w) for w in near), default=(0, "")
-        )
-        if uses >= COMMON_COUNT:
-            problem = f'Did you mean "{lexicon.spelling(meant)}"?'
-        elif len(_letter_triples(word) - _english_triples(lexicon)) > 1:
-            problem = "It looks misspelt."
-        else:
-            continue
-        return f"{problem} To keep it, add a word that is used like it: {term.headword}=WORD."
-    return ""
-
-
-def _slips(word: str) -> set[str]:
-    """The word with one letter dropped, added, changed or swapped with the next."""
-    cuts = [(word[:at], word[at:]) for at in range(len(word) + 1)]
-    swapped = {start + rest[1::-1] + rest[2:] for start, rest in cuts}
-    letters = ["", *ascii_lowercase]
-    return swapped | {start + c + rest[n:] for start, rest in cuts for c in letters for n in (0, 1)}
-
-
-def _letter_triples(word: str) -> set[str]:
-    return {word[at : at + 3] for at in range(len(word) - 2) if word[at : at + 3].isascii()}
-
-
-@lru_cache(maxsize=8)
-def _english_triples(lexicon: Lexicon) -> set[str]:
-    return _letter_triples(" ".join({token.form.lower() for token in lexicon.tokens}))
 
 
 def _listed(request: pb.CreateWorksheetRequest, lexicon: Lexicon) -> list[Entry]:

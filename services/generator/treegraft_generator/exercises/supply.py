@@ -17,7 +17,7 @@ from treegraft_shared.shapes import Searchable
 # The teacher is asked to read a sentence that scores less.
 SURE_SCORE = 0.8
 
-_DRAWS = 20
+_DRAWS = 16
 _AT_HAND, _SCARCE = 2, 4
 _MOST_MISSES = 3
 # The judge reads a borrowed sentence once for each donor, so fewer are drawn.
@@ -135,8 +135,11 @@ class Supply:
         if practised.target:
             places = sorted(generated.places[0])
             first, last = places[0], places[-1]
-            # A word that stands twice is not a phrase from the one place to the other.
-            last = last if practised.target.term.is_phrase else first
+            term, word = practised.target.term, words[first]
+            if not term.is_phrase:
+                last = first  # a word that stands twice is no phrase from one place to the other
+                if word.xpos == "VB" and word.form.lower() != term.word_steps[0].word.lower():
+                    return None  # a mistagged "eaten" passes for grammar that has been taught
             return Source(generated.text, words, practised.word, first, last, score)
         content = [
             at
