@@ -180,17 +180,22 @@ class Planner:
         """
         self._call.check()
         composer = self._composer
-        best = (
-            composer.transfer_item(practised, kind, errors)
-            if errors and kind in WITH_MISTAKES
-            else composer.general_item(practised, kind, l1s, Effort.BEST)
-            for kind in wanted
-        )
+
+        def best() -> Iterator[pb.Item | None]:
+            for kind in wanted:
+                if errors and kind in WITH_MISTAKES:
+                    yield composer.transfer_item(practised, kind, errors)
+                else:
+                    yield composer.general_item(practised, kind, l1s, Effort.BEST)
+            again = [kind for kind in wanted if kind in WITH_MISTAKES]
+            if errors and again and self._supply.draw(practised):
+                yield from (composer.transfer_item(practised, kind, errors) for kind in again)
+
         efforts = [(kind, effort) for effort in (Effort.BEST, Effort.AT_HAND) for kind in wanted]
         efforts += [(kind, Effort.AT_HAND) for kind in kinds if kind not in wanted]
         efforts += [(kind, Effort.THOROUGH) for kind in kinds if thorough]
         then = (composer.general_item(practised, kind, l1s, effort) for kind, effort in efforts)
-        return next(filter(None, chain(best, then)), None)
+        return next(filter(None, chain(best(), then)), None)
 
     def _errors(self, l1s: Sequence[str], all_l1s: Sequence[str]) -> Iterator[Errors | None]:
         """Whose errors the next items draw on: each L1's in turn."""

@@ -75,14 +75,13 @@ class Supply:
         while len(good := self.unused(practised, GOOD_SCORE)) < _AT_HAND:
             if self._misses[practised.word] > (not good):
                 break
-            self._draw(practised)
+            self.draw(practised)
         return good or self.unused(practised, SURE_SCORE)
 
     def further(self, practised: Practised) -> Iterator[list[Source]]:
         """Ever less promising ones: more draws, low scores, borrowed, and other sheets'."""
         for _ in range(_MOST_MISSES):
-            if self._misses[practised.word] < _MOST_MISSES:
-                self._draw(practised)
+            if self.draw(practised):
                 yield self.unused(practised, SURE_SCORE)
         yield self.unused(practised)
         if practised.word not in self.shortfalls:
@@ -110,14 +109,20 @@ class Supply:
         if shortfall:
             self.shortfalls[practised.word] = "" if self._written[practised.word] else shortfall
 
-    def _draw(self, practised: Practised) -> None:
-        """Each miss doubles the next sample. A rare phrase is too slow to search for twice."""
+    def draw(self, practised: Practised) -> bool:
+        """Write more, unless the word has run dry.
+
+        Each miss doubles the next sample. A rare phrase is too slow to search for twice.
+        """
+        if self._misses[practised.word] >= _MOST_MISSES:
+            return False
         targets = self._targets(practised)
         sample = self._writer.sample(_DRAWS << self._misses[practised.word], targets, self._pattern)
         good = [s for s in self._keep(sample, practised) if s.score >= GOOD_SCORE]
         self._misses[practised.word] = 0 if good else self._misses[practised.word] + 1
         if len(sample) < _SCARCE and any(target.term.is_phrase for target in targets):
             self._misses[practised.word] = _MOST_MISSES
+        return True
 
     def _targets(self, practised: Practised) -> list[Target]:
         own = [practised.target] if practised.target else []
