@@ -68,7 +68,7 @@ class _Nodes(NamedTuple):
 
 
 class _Chart(NamedTuple):
-    inside: FloatArray
+    inside: NDArray[np.float64]
     """[node] log I, the probability of its subtree if it is a site."""
     either: FloatArray
     """[node] The same below a node that P0 made."""

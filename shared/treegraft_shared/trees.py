@@ -6,7 +6,7 @@ import re
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -29,7 +29,7 @@ def escape(symbol: str) -> str:
     return _SPACE.sub("_", symbol).replace("(", "-LRB-").replace(")", "-RRB-") or "_"
 
 
-def ranges(starts: Int64Array, lengths: Int64Array) -> Int64Array:
+def ranges(starts: NDArray[np.integer[Any]], lengths: NDArray[np.integer[Any]]) -> Int64Array:
     """The concatenation of ``arange(start, start + length)`` for each pair."""
     ends = np.cumsum(lengths, dtype=np.int64)
     total = int(ends[-1]) if len(ends) else 0

@@ -45,7 +45,8 @@ def test_a_text_takes_the_first_data_type_that_it_matches():
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("", "its top"),
+        ("", "no data type"),
+        ("a", "its top"),
         ("a: [", "line 1"),
         ("a: {grammars: []}", "a.grammars"),
         ("a: {grammars: {g: -1}}", "a.grammars.g"),

@@ -125,7 +125,6 @@ def test_long_run_frequencies_match_the_enumerated_posterior(trees, types, prior
     [("beta", inf), ("beta", 0.5), ("alpha", inf), ("alpha", 2.0), ("gamma", 2.0)],
 )
 def test_a_resampled_hyperparameter_has_its_posterior_mean(name, gamma, monkeypatch):
-
     monkeypatch.setattr("treegraft_inducer.hyperparameters.CONCENTRATION_RATE", 0.5)
     trees, values = [("A", (X, X)), ("A", (X,)), X], {"alpha": 1.5, "beta": 0.5, "gamma": gamma}
     all_draws = [draws for _, draws in analyses(trees, [0] * 3, [[1]])]

@@ -10,7 +10,8 @@ from treegraft_shared.grammars import Grammar
 
 _EMPTY_CELLS = " \t,;"
 _LINE = re.compile(r'(?P<quote>"?) *(?P<fragment>\([^\t]*\)) *(?P=quote) *(?P<rest>.*)')
-_COUNT = re.compile(r'"?\s*([0-9]{1,9})\s*"?')
+_COUNT = re.compile(r'"?\s*([0-9]{1,9})(?:\.0)?\s*"?')
+_NO_TITLE = re.compile(r'^"?\(|\)\)| \)|\t[0-9]+$')
 _NUMBERED_LEAF = re.compile(r" [0-9]+(:[0-9]+)?=[^ ()]*\)")
 _QUOTED_LEAF = re.compile(r' "[^ ()"]+"\)')
 
@@ -31,7 +32,7 @@ def read_fragment_list(text: str, source: str) -> Grammar:
             fragment = found["fragment"]
             lines.append(fragment.replace('""', '"') if found["quote"] else fragment)
             counts.append(_read_count(found["rest"], f"{source}, line {number}"))
-        elif line and (counts or line.startswith("(")):
+        elif line and (counts or _NO_TITLE.search(line)):
             raise _refusal(f"{source}, line {number} is no fragment")
         else:
             lines.append("")

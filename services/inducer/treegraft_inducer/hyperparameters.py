@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from scipy.special import gammaln
@@ -59,7 +60,7 @@ def resample_hyperparameters(
         return state
     p0, roots = np.exp(log_base(problem, state)), state.roots
     symbols, n_grammars = state.alpha.shape
-    changes = {}
+    changes: dict[str, Any] = {}
     if len(state.seating):
         fragments, grammars, _, tables = state.seating.T
         shared = state.tables.astype(np.int64)

@@ -135,7 +135,7 @@ def _read(text: str) -> dict[str, _DataType]:
     if len(text) > MAX_YAML_CHARACTERS:
         raise _refusal(f"it is longer than {MAX_YAML_CHARACTERS:,} characters")
     try:
-        kinds = TypeAdapter(dict[str, _DataType]).validate_python(yaml.load(text, _Loader))
+        kinds = TypeAdapter(dict[str, _DataType]).validate_python(yaml.load(text, _Loader) or {})
     except RecursionError:
         raise _refusal("it is nested too deeply") from None
     except yaml.MarkedYAMLError as error:

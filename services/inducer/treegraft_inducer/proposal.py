@@ -6,6 +6,7 @@ from math import exp, log
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from treegraft_inducer.franchise import (
     Franchise,
@@ -65,7 +66,7 @@ class Chart(NamedTuple):
     """[node] The end of its matches in the walk. They start at the end of the next node's."""
     total: FloatArray
     """[node] The weight of its matches and of a new fragment from P0, together."""
-    log_inside: FloatArray
+    log_inside: NDArray[np.float64]
     """[node] log I, the probability of its subtree if it is a site."""
     log_either: FloatArray
     """[node] log (β·I + (1 - β)·I*), the probability of its subtree below a node made by P0."""

@@ -90,11 +90,12 @@ class Selection:
             views.append(replace(view, rows=numbers.astype(np.int32)))
         if len(views) == 1:
             return views[0]
-        places = {
-            name: np.concatenate([getattr(view, name) for view in views])
+        rows, sentences, starts, ends = (
+            np.concatenate([getattr(view, name) for view in views])
             for name in ("rows", "sentences", "starts", "ends")
-        }
-        return View(Treebank.concatenate([v.trees for v in views]), spec=views[0].spec, **places)
+        )
+        trees = Treebank.concatenate([view.trees for view in views])
+        return View(trees, rows, sentences, starts, ends, views[0].spec)
 
 
 def _check_choice(corpus: Corpus, choice: TextChoice) -> None:
