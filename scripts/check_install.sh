@@ -33,5 +33,15 @@ treegraft corpus add essays "$root/examples/essays.jsonl"
 treegraft nli train l1 --corpus essays
 treegraft nli predict l1 "$root/examples/essays.jsonl" --json > predictions.json
 grep -q '"l1": "es"' predictions.json
-python -c 'from treegraft_gateway import application, openapi; assert openapi.openapi() and (application.PAGE / "index.html").exists()'
+for format in html docx anki; do
+    treegraft worksheet --level A1 --vocab "$root/examples/units.csv" -n 3 --format $format -o quiz.$format
+done
+PYTHONPATH=$root python - <<'END'
+from tests.servers import Server, http
+
+with Server("server", store="store") as server:
+    answers = [http(server.url + path) for path in ("/", "/openapi.json", "/v1/worksheets")]
+    answers.append(http(f"{server.url}/v1/sentences:generate", {"level": "A1"}))
+assert [status for status, *_ in answers] == [200] * 4, answers
+END
 echo "The $1 install works on $(python --version)."

@@ -12,4 +12,8 @@ if __name__ == "__main__":
 
     project, operation, attempt, *flags = sys.argv[1:]
     node = worker_node(load_settings())
-    run_worker(node, project, operation, int(attempt), tied="--tied" in flags)
+    try:
+        run_worker(node, project, operation, int(attempt), tied="--tied" in flags)
+    finally:
+        # The collection at exit takes 0.3 s once numba is loaded.
+        gc.freeze()
