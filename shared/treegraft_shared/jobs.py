@@ -101,7 +101,7 @@ class Job(Call):
                         running.append(Progress.FromString(operation.metadata.value))
                 if running:
                     self._show(running, len(responses), stage)
-                    time.sleep(_POLL_SECONDS if self.store.local_path("work") else 0.5)
+                    self.operations.pause(running[0])
         finally:
             for name in waiting:
                 with suppress(TreegraftError):

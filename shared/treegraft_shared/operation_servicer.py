@@ -5,6 +5,7 @@ import time
 from google.longrunning import operations_proto_pb2 as pb
 from google.protobuf.empty_pb2 import Empty
 
+from treegraft.v1.common_pb2 import Progress
 from treegraft_shared.calls import Call
 from treegraft_shared.errors import InvalidArgument
 from treegraft_shared.paging import page
@@ -20,10 +21,9 @@ class OperationServicer:
         asked = request.timeout.ToMilliseconds() / 1000 if request.HasField("timeout") else None
         limits = (MAX_WAIT_SECONDS, asked, (left := call.remaining()) and left * 0.8)
         end = time.monotonic() + min(limit for limit in limits if limit is not None)
-        pause = 0.02 if call.store.local_path("work") else 0.25
         while not (operation := call.operations.get(request.name)).done and time.monotonic() < end:
             call.check()
-            time.sleep(pause)
+            call.operations.pause(Progress.FromString(operation.metadata.value))
         return operation
 
     def ListOperations(

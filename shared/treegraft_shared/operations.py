@@ -113,6 +113,11 @@ class Operations:
             return self.get(identifier)
         return _message(identifier, state, pulse)
 
+    def pause(self, progress: Progress) -> None:
+        """Sleep between two looks at an operation: a hundredth of its age, within bounds."""
+        age = time.time() - progress.create_time.ToMicroseconds() / 1e6
+        time.sleep(min(max(age / 100, 0.02), 0.25) if self.store.local_path("work") else 0.25)
+
     def all(self, after: str = "") -> Iterator[Operation]:
         after = after.removeprefix("operations/")
         return (self.get(record.name) for record in self._records.all(after=after))
