@@ -62,6 +62,15 @@ def main() -> None:
             assert status == 200, answer
 
         print(f"{'Milliseconds':52}{'median':>8}{'slowest':>9}{'server CPU':>12}")
+        bare = [
+            body["sentences"] | {"count": 2, "each": body["practise"]}
+            for body in requests("A1", 10, 20)
+        ]
+        timed(
+            "Baseline: 20 bare sentences on 10 A1 words",
+            lambda body: post(body, "sentences:generate"),
+            bare,
+        )
         timed("HTTP: 20 items on 10 A1 words", post, requests("A1", 10, 20))
         timed("HTTP: 20 items on 10 A1 words, for Spanish", post, requests("A1", 10, 20, "es"))
         timed("HTTP: 20 items on 20 A2 words, for Japanese", post, requests("A2", 20, 20, "ja"))

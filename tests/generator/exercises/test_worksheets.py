@@ -160,6 +160,9 @@ def test_translation_shows_english_unless_the_school_has_a_pair(school, tmp_path
     _, item = only(school, "translate", l1="es", pairs=pairs)
     assert item.text == "Es mi paraguas."
     assert school.mark(item, "It is my umbrella").correct
+    pairs.write_text("English;Spanish\n")
+    with pytest.raises(InvalidArgument, match="no translations"):
+        only(school, "translate", pairs=pairs)
 
 
 def test_an_edit_moves_the_gap_and_the_key(school):

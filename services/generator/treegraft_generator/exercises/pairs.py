@@ -19,7 +19,10 @@ def read_pairs(request: pb.CreateWorksheetRequest) -> list[pb.TranslationPair]:
     """A request's pairs and those of its table."""
     rows = [(pair.english, pair.translation, pair.l1) for pair in request.pairs]
     if request.HasField("pairs_file"):
-        rows += _rows(request.pairs_file.data, request.pairs_file.name or "The table of pairs")
+        name = request.pairs_file.name or "The table of pairs"
+        if not (own := _rows(request.pairs_file.data, name)):
+            raise InvalidArgument(f"{name} has no translations below its header.", "BAD_PAIRS")
+        rows += own
     if len(rows) > MAX_PAIRS:
         raise InvalidArgument(f"There are more than {MAX_PAIRS:,} translations.", "BAD_PAIRS")
     pairs = []
