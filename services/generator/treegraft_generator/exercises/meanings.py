@@ -43,7 +43,7 @@ def clues(sources: Sequence[Source], checker: Checker) -> list[float]:
     """For each sentence, how much better its own word fits than an unrelated one, in nats."""
     texts = [[source.text, *map(source.changed, _probes(source))] for source in sources]
     fits = iter(checker.fits([text for group in texts for text in group]) if texts else ())
-    groups = ([next(fits) for _ in group] for group in texts)
+    groups = [[float(next(fits)) for _ in group] for group in texts]
     return [own - max(others, default=own) for own, *others in groups]
 
 

@@ -12,6 +12,7 @@ from treegraft_shared.calls import Call
 from treegraft_shared.errors import FailedPrecondition, NotFound
 from treegraft_shared.operations import identifier_for
 from treegraft_shared.paging import page
+from treegraft_shared.records import Record
 
 if TYPE_CHECKING:
     from treegraft_generator.exercises.planning import Planner
@@ -40,12 +41,7 @@ class ExerciseServicer:
     def ListWorksheets(
         self, request: pb.ListWorksheetsRequest, call: Call
     ) -> pb.ListWorksheetsResponse:
-        records, token = page(
-            lambda after: call.records(worksheets.KIND).all(after=after),
-            lambda record: record.name,
-            request.page_size,
-            request.page_token,
-        )
+        records, token = _page(call, worksheets.KIND, request.page_size, request.page_token)
         found = [worksheets.from_record(record) for record in records]
         for sheet in (sheet for worksheet in found for sheet in worksheet.sheets):
             del sheet.items[:]
@@ -151,12 +147,7 @@ class ExerciseServicer:
     def ListSyllabuses(
         self, request: pb.ListSyllabusesRequest, call: Call
     ) -> pb.ListSyllabusesResponse:
-        records, token = page(
-            lambda after: call.records(syllabuses.KIND).all(after=after),
-            lambda record: record.name,
-            request.page_size,
-            request.page_token,
-        )
+        records, token = _page(call, syllabuses.KIND, request.page_size, request.page_token)
         found = map(syllabuses.from_record, records)
         return pb.ListSyllabusesResponse(syllabuses=found, next_page_token=token)
 
@@ -174,6 +165,11 @@ class ExerciseServicer:
         from treegraft_generator.exercises.coverage import check_text
 
         return check_text(request, call, _lexicon(request.model, call))
+
+
+def _page(call: Call, kind: str, size: int, token: str) -> tuple[list[Record], str]:
+    records = call.records(kind)
+    return page(lambda after: records.all(after=after), lambda record: record.name, size, token)
 
 
 def _planner(request: pb.CreateWorksheetRequest, call: Call) -> "Planner":
