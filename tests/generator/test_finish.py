@@ -64,6 +64,7 @@ def test_an_unknown_name_needs_its_pronoun():
         ("I need someone/NN to/TO talk to/IN .", True),
         ("Tom/NNP is/VBZ/be a/DT tall/JJ woman/NN .", False),
         ("Mary/NNP is/VBZ/be a/DT tall/JJ woman/NN .", True),
+        ("Tom/NNP is/VBZ/be my/PRP$ older/JJR sister/NN .", False),
         ("there is no words/NNS .", False),
         ("there is a lot/NN of words/NNS .", True),
         ("I lost his/PRP$ own key .", False),

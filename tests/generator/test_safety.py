@@ -26,6 +26,8 @@ DEFAULT = SafetyFilter()
         ("they found the body .", "violence"),
         ("most Japanese eat rice .", "generalisations"),
         ("he married a very young girl .", "sex"),
+        ("he locked the old man in the cellar .", "violence"),
+        ("I locked my keys in the car .", None),
         ("I would sooner die .", "self-harm"),
         ("he has been drinking steadily .", "alcohol-and-tobacco"),
         ("most children are playful .", "generalisations"),

@@ -101,7 +101,7 @@ _OWNERS = {"I": "my", "you": "your", "he": "his", "she": "her", "we": "our", "th
 _SEVERAL = frozenset("we us you they them and both everyone everybody couple family".split())
 _NEEDS_OBJECT = frozenset("about at for from into of to with".split())
 _LEAVES_GAP = frozenset("WP WDT WRB NN NNS JJ JJR VBN DT".split())
-_NOMINAL = frozenset({"DET", "ADJ", "ADV", "NOUN", "PART"})
+_NOMINAL = frozenset({"DET", "ADJ", "ADV", "NOUN", "PROPN", "PART"})
 _NEVER_SAID_OF = {
     "he": """actress aunt daughter girl girlfriend grandma grandmother housewife lady mom mother
     niece princess queen sister waitress widow wife woman""".split(),
@@ -182,10 +182,14 @@ def _predicate_agrees(tokens: Sequence[Token], words: list[str]) -> bool:
     unpunctuated = [token for token in tokens if token.form != ","]
     for at, token in enumerate(unpunctuated):
         if token.lemma in ("be", "become"):
-            phrase = list(takewhile(lambda later: later.upos in _NOMINAL, unpunctuated[at + 1 :]))
+            phrase = list(takewhile(_in_noun_phrase, unpunctuated[at + 1 :]))
             if phrase and phrase[-1].lemma in _NEVER_SAID_OF[words[0]]:
                 return False
     return True
+
+
+def _in_noun_phrase(token: Token) -> bool:
+    return token.upos in _NOMINAL or token.xpos == "PRP$"
 
 
 def _pronouns_match(tokens: Sequence[Token]) -> bool:
