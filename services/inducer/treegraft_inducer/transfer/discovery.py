@@ -127,7 +127,9 @@ class Discovery:
         hypotheses = [
             self._attributed(
                 Hypothesis(
-                    *(int(column[n]) for column in final),
+                    candidate=int(final.candidates[n]),
+                    group=int(final.groups[n]),
+                    sign=int(final.signs[n]),
                     rates=tuple(rates[claim].tolist()),
                     ratio=tuple(ratios[claim].tolist()),
                     p_value=float(p_values[claim]),

@@ -182,7 +182,8 @@ def example_places(
             if matches := pattern.find(sample.lexicon.in_english(sentence, group.language)):
                 start, end = sentence.words[0].start, sentence.words[-1].end
                 spans = [(first - start, last - start) for first, last in matches[0].spans]
-                places[-1].append(Place(*group, group.label, corpus, row, start, end, spans))
+                where = corpus, row, start, end
+                places[-1].append(Place(group.source, group.l1, group.label, *where, spans))
     return places
 
 

@@ -166,5 +166,5 @@ def tree_of(fragment: str) -> Any:
     side, _, neighbour = str(top.items[-1] if top.items else "").partition("=")
     if side not in ("previous", "next"):
         return nested(top)
-    word = top.items[0] if top.label == "ANY" else (top.label, [])
+    word: Any = top.items[0] if top.label == "ANY" else (top.label, [])
     return "side by side", [word, neighbour] if side == "next" else [neighbour, word]
