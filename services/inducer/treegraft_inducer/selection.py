@@ -84,9 +84,9 @@ class Selection:
         """The trees of these texts. Each tree's row is its text's number here."""
         views = []
         whole = fetch_views(call, self.corpora, spec)
-        for first, rows in zip(self.firsts, self.rows, strict=False):
-            view = whole.pop(0).of_rows(rows)
-            numbers = first + np.searchsorted(rows, view.rows)
+        for first, chosen in zip(self.firsts, self.rows, strict=False):
+            view = whole.pop(0).of_rows(chosen)
+            numbers = first + np.searchsorted(chosen, view.rows)
             views.append(replace(view, rows=numbers.astype(np.int32)))
         if len(views) == 1:
             return views[0]
