@@ -93,7 +93,8 @@ def solve_primal(
     classes = targets.shape[1]
     scales = np.sqrt(weights, dtype=np.float32).repeat(classes, axis=1)
     is_dense = _is_dense(features)
-    dense, rest = features[:, is_dense].toarray(), features[:, ~is_dense]
+    # By columns, products jump about in the rows' vectors, which unlike the columns' fit in cache.
+    dense, rest = features[:, is_dense].toarray(), features[:, ~is_dense].tocsc()
 
     def apply(vectors: FloatArray) -> FloatArray:
         scaled = scales * vectors
