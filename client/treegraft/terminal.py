@@ -90,19 +90,8 @@ class _ProgressDisplay:
             say(f"{progress.stage}…")
 
     def _draw(self, progress: "Progress") -> None:
-        from rich import console
-        from rich import progress as bars
-
         if self._bars is None:
-            self._bars = bars.Progress(
-                bars.TextColumn("{task.description}", markup=False),
-                bars.BarColumn(),
-                bars.TaskProgressColumn(),
-                bars.TimeRemainingColumn(),
-                bars.TextColumn("{task.fields[figures]}", markup=False),
-                console=console.Console(stderr=True),
-                transient=True,
-            )
+            self._bars = _bar_over_figures()
             self._bars.start()
         stage = printable(progress.stage) or "Starting"
         if stage != self._stage:
@@ -117,3 +106,22 @@ class _ProgressDisplay:
         (task,) = self._bars.task_ids
         total = progress.total or None
         self._bars.update(task, completed=progress.done, total=total, figures=figures)
+
+
+def _bar_over_figures() -> Any:
+    from rich import console, progress, text
+
+    class Bar(progress.Progress):
+        def get_renderables(self) -> Iterable[Any]:
+            yield self.make_tasks_table(self.tasks)
+            # Beside the bar, the figures would squeeze it out of 80 columns.
+            yield from (text.Text(t.fields["figures"]) for t in self.tasks if t.fields["figures"])
+
+    return Bar(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TimeRemainingColumn(),
+        console=console.Console(stderr=True),
+        transient=True,
+    )
