@@ -191,9 +191,11 @@ class Planner:
             if errors and again and self._supply.draw(practised):
                 yield from (composer.transfer_item(practised, kind, errors) for kind in again)
 
-        efforts = [(kind, effort) for effort in (Effort.BEST, Effort.AT_HAND) for kind in wanted]
-        efforts += [(kind, Effort.AT_HAND) for kind in kinds if kind not in wanted]
-        efforts += [(kind, Effort.THOROUGH) for kind in kinds if thorough]
+        # Any other kind teaches more than a multiple choice whose wrong choices are absurd.
+        choice_last = sorted(kinds, key=lambda kind: kind == "choice")
+        efforts = [(kind, Effort.BEST) for kind in kinds]
+        efforts += [(kind, Effort.AT_HAND) for kind in choice_last]
+        efforts += [(kind, Effort.THOROUGH) for kind in choice_last if thorough]
         then = (composer.general_item(practised, kind, l1s, effort) for kind, effort in efforts)
         return next(filter(None, chain(best(), then)), None)
 

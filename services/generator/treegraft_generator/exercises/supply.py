@@ -24,6 +24,8 @@ _MOST_MISSES = 3
 _BORROWED_DRAWS = (8, 16, 32)
 # The most that a sentence scores if it was written for another word.
 _BORROWED_SCORE = 0.75
+# A noun in a doubtful borrowed sentence is dull, but another word is often wrong: "very lot".
+_LEAST_GUESS = 0.6
 _NO_SENTENCE = "No good sentence is known for it. Add a word that is used like it: {}=WORD."
 
 
@@ -99,9 +101,8 @@ class Supply:
             and not self._writer.vocabulary.missing_function_words
         ):
             for draws in _BORROWED_DRAWS:
-                sentences = self._writer.sample(draws, [target.borrowed])
-                yield self._keep(sentences, practised)
-            shortfall = "" if sentences else _NO_SENTENCE.format(target.term.headword)
+                yield (kept := self._keep(self._writer.sample(draws, [target.borrowed]), practised))
+            shortfall = "" if kept else _NO_SENTENCE.format(target.term.headword)
         else:
             # The writer's own search is slower, but tries every way to borrow.
             sentences, shortfall = self._writer.write(_AT_HAND, targets, self._pattern)
@@ -141,7 +142,10 @@ class Supply:
             places = sorted(generated.places[0])
             first, last = places[0], places[-1]
             term, word = practised.target.term, words[first]
+            is_guess = generated.donors and not practised.target.similar and word.xpos[:2] != "NN"
             if not term.is_phrase:
+                if is_guess and generated.score < _LEAST_GUESS:
+                    return None
                 last = first  # a word that stands twice is no phrase from one place to the other
                 if word.xpos == "VB" and word.form.lower() != term.word_steps[0].word.lower():
                     return None  # a mistagged "eaten" passes for grammar that has been taught
