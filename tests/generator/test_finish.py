@@ -70,6 +70,7 @@ def test_an_unknown_name_needs_its_pronoun():
         ("I lost his/PRP$ own key .", False),
         ("I know he lost his/PRP$ own key .", True),
         ("I told us .", False),
+        ("let us go with me .", False),
         ("I had/VBD/have no idea/NN who it is/VBZ/be .", False),
         ("I had/VBD/have no idea/NN who it was/VBD/be .", True),
         ("Tom/NNP smiled at each other .", False),

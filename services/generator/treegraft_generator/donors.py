@@ -114,7 +114,8 @@ def choose_donors(term: Term, judge: Judge, thesaurus: Thesaurus) -> Donors | No
     if listed:
         return Donors(word_class, listed, Kinship.LISTED)
     is_name = word[0].isupper() and word_class == "noun" and not word.isupper()
-    if len(word) < 3 or "." in word or (word_class == "adverb" and not word.endswith("ly")):
+    # Adverbs of manner, degree and comment look alike, and share hardly a sentence.
+    if len(word) < 3 or "." in word or word_class == "adverb":
         return None
     return Donors(word_class, _GENERAL["name" if is_name else word_class], Kinship.GENERAL)
 

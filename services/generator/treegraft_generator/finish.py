@@ -158,7 +158,9 @@ def _dangles(tokens: Sequence[Token]) -> bool:
 
 
 def _refers_rightly(words: list[str]) -> bool:
-    """Not so in *I lost his own key* and *I told us*."""
+    """Not so in *I lost his own key*, *I told us* and *Let's go with me*."""
+    if (words[:2] == ["let", "us"] and "me" in words) or {"my", "ours"} <= {*words}:
+        return False
     for at, word in enumerate(words):
         if word not in ("own", "us", "me") or at < 2:
             continue

@@ -14,7 +14,9 @@ from treegraft_generator.spinedep.smoothing import Step
 from treegraft_generator.targets import Target
 
 GOOD_SCORE = 0.93  # a sentence that passes with less waits until better ones are scarce
-ATTESTED_SHARE = 0.3  # and so does one from the training text, beyond this share of an answer
+# The training text vouches for its own misspelt and antique sentences, so they score well too.
+GOOD_ATTESTED_SCORE = 0.97
+ATTESTED_SHARE = 0.3  # one from the training text also waits beyond this share of an answer
 SETTING_SHARE = 0.2  # or one that puts the requested word among the same words yet again
 # The judge misses more errors in a sentence where a word stands in for another of its class.
 _SWAP_ODDS = 1.6
@@ -80,7 +82,8 @@ class Ranking:
 
     def _takes(self, scored: Scored, count: int) -> bool:
         """Whether a sentence is good, and its setting not worn out. If so, that is counted."""
-        if scored.score < GOOD_SCORE or not self._variety.admits(scored.candidate.tokens):
+        good = GOOD_ATTESTED_SCORE if scored.attested else GOOD_SCORE
+        if scored.score < good or not self._variety.admits(scored.candidate.tokens):
             return False
         settings = _settings(scored.candidate)
         if any(self._settings[setting] >= max(2, SETTING_SHARE * count) for setting in settings):

@@ -124,7 +124,9 @@ def _mask(lexicon: Lexicon, keys: Iterable[tuple[str, str]]) -> NDArray[np.bool_
 
 def _spellings(word: str, upos: str = "") -> set[str]:
     tags = [upos] if upos else _TAGS.values()
-    return {spelling for tag in tags for cell in forms(word, tag).values() for spelling in cell}
+    found = {spelling for tag in tags for cell in forms(word, tag).values() for spelling in cell}
+    # Not the comparative, which would make "butter" a form of "butt".
+    return found if upos else found.union(forms(word, "ADJ").get("JJS", ()))
 
 
 def _any_of(words: Iterable[str]) -> str:
