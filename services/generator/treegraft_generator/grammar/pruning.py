@@ -58,8 +58,8 @@ def _live(rules: Rules, allowed: BoolArray) -> _Live:
     kinds = (np.int32, np.int32, np.float32, np.int32)
     columns = [_zeros(len(rules.weights), kind) for kind in kinds]
     implied = _zeros(len(rules.uses), np.int32)
-    kept = _within(rules, np.array(allowed), _Live(*columns, implied))
-    return _Live(*(column[:kept] for column in columns), implied)
+    kept = _within(rules, np.array(allowed), _Live._make([*columns, implied]))
+    return _Live._make([*(column[:kept] for column in columns), implied])
 
 
 @kernel

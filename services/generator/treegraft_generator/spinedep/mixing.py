@@ -31,7 +31,7 @@ class Mixture(NamedTuple):
 
 def totals(groups: IntArray, times: IntArray | FloatArray) -> FloatArray:
     """For each event, the sum of ``times`` over its group."""
-    return np.bincount(groups, times)[groups]
+    return np.asarray(np.bincount(groups, times), np.float64)[groups]
 
 
 def fit_mixture(contexts: IntArray, times: IntArray, routes: Sequence[Route]) -> Mixture:
