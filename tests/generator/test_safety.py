@@ -31,6 +31,8 @@ DEFAULT = SafetyFilter()
         ("he is the dumbest kid .", "insults"),
         ("pass the butter .", None),
         ("a Japanese would never do that .", "generalisations"),
+        ("I am ready for death .", "self-harm"),
+        ("he is cruel to animals .", "violence"),
         ("I would sooner die .", "self-harm"),
         ("he has been drinking steadily .", "alcohol-and-tobacco"),
         ("most children are playful .", "generalisations"),
