@@ -5,9 +5,9 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+from benchmarks.interfaces import DATA
 from tests.servers import five_processes, http
 
-from benchmarks.interfaces import DATA
 from treegraft import Treegraft
 from treegraft_generator.levels import read_levels
 
