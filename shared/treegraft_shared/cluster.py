@@ -66,7 +66,7 @@ class JobRunner:
             from urllib3.exceptions import HTTPError
         except ImportError:
             raise FailedPrecondition(
-                "TREEGRAFT_JOB_TEMPLATE needs `pip install '.[kubernetes]'`, in Treegraft's folder.",
+                "TREEGRAFT_JOB_TEMPLATE needs `pip install '.[kubernetes]'` in the checkout.",
                 "NO_KUBERNETES",
             ) from None
         try:
