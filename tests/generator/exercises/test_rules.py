@@ -8,9 +8,10 @@ import pytest
 
 from treegraft_generator.exercises.checker import Checker
 from treegraft_generator.exercises.distractors import distractors
+from treegraft_generator.exercises.flaws import is_flawed
 from treegraft_generator.exercises.hints import letters_hint
-from treegraft_generator.exercises.meanings import clues
-from treegraft_generator.exercises.mistakes import repair_hint
+from treegraft_generator.exercises.meanings import clues, meaning_margin
+from treegraft_generator.exercises.mistakes import is_stock, repair_hint
 from treegraft_generator.exercises.orders import tiles_for
 from treegraft_generator.exercises.sources import Change, Source
 from treegraft_generator.exercises.wrongforms import wrong_forms
@@ -48,7 +49,14 @@ def _root(tree):
 @pytest.fixture(scope="module")
 def checker():
     model = Model(starter())
-    return Checker(model.judge, Vocabulary(model.lexicon, level="A2"), SafetyFilter())
+    vocabulary = Vocabulary(model.lexicon, level="A2")
+    return Checker(model.judge, vocabulary, SafetyFilter(), thesaurus=model.thesaurus)
+
+
+def obeys(filler, hint):
+    if hint.startswith("letters: "):
+        return sorted(hint[9:].split(", ")) == sorted(filler)
+    return re.fullmatch(hint.replace(" ", "").replace("_", "."), filler)
 
 
 @pytest.mark.parametrize(
@@ -118,13 +126,7 @@ def test_neither_an_article_nor_a_capital_gives_the_answer_away(checker, seed):
 )
 def test_a_hint_rules_out_the_other_words_that_would_fit(checker, word, rivals):
     hint = letters_hint(f"I like this {word}.", 12, 12 + len(word), checker)
-
-    def obeys(filler):
-        if hint.startswith("letters: "):
-            return sorted(hint[9:].split(", ")) == sorted(filler)
-        return re.fullmatch(hint.replace(" ", "").replace("_", "."), filler)
-
-    assert [filler for filler in (word, *rivals.split()) if obeys(filler)] == [word]
+    assert [filler for filler in (word, *rivals.split()) if obeys(filler, hint)] == [word]
     assert word not in re.sub("[ ,]", "", hint)
 
 
@@ -134,7 +136,8 @@ def test_a_gap_that_no_hint_would_settle_gets_none(checker):
 
 def test_a_telling_sentence_gets_choices_of_the_answers_class_and_a_bare_one_does_not(checker):
     telling = source(
-        "She/PRP/2/nsubj plays/VBZ/0/root/play the/DT/4/det *piano/NN/2/obj well/RB/2/advmod"
+        "She/PRP/2/nsubj plays/VBZ/0/root/play the/DT/4/det *piano/NN/2/obj very/RB/6/advmod "
+        "well/RB/2/advmod"
     )
     bare = source("I/PRP/2/nsubj like/VBP/0/root this/DT/4/det *piano/NN/2/obj")
     themed = checker._replace(practised=frozenset({"guitar", "violin", "piano"}))
@@ -174,6 +177,23 @@ def test_a_grim_word_is_no_distractor_unless_it_is_practised(checker):
             "breakfast/NN/3/obj",
             "She eats a big breakfast sometimes",
         ),
+        (
+            "This/DT/2/det bread/NN/5/nsubj is/VBZ/5/cop/be very/RB/5/advmod delicious/JJ/0/root",
+            "This is very delicious bread",
+        ),
+        (
+            "I/PRP/2/nsubj want/VBP/0/root a/DT/5/det medium/JJ/5/amod size/NN/2/obj",
+            "I want a size medium",
+        ),
+        (
+            "Ben/NN/3/nsubj is/VBZ/3/aux/be hiding/VBG/0/root under/IN/6/case the/DT/6/det "
+            "table/NN/3/obl",
+            "Ben is under the table hiding",
+        ),
+        (
+            "I/PRP/2/nsubj have/VBP/0/root some/DT/4/det work/NN/2/obj to/TO/6/mark do/VB/4/acl",
+            "I have to do some work",
+        ),
     ],
 )
 def test_tiles_cannot_make_a_second_good_order(checker, tree, other):
@@ -187,7 +207,9 @@ def test_tiles_cannot_make_a_second_good_order(checker, tree, other):
 @pytest.mark.parametrize(
     ("wrong", "right", "hint"),
     [
-        ("Is cold.", "It's cold.", 'Add "it".'),
+        ("Is cold.", "It's cold.", 'Add "it". Do not make a question.'),
+        ("This my bag.", "This is my bag.", 'Add "is". Do not make a question.'),
+        ("I need pen.", "I need a pen.", 'Add "a".'),
         ("I must to go.", "I must go.", "Take out one word."),
         ("I know, that he is here.", "I know that he is here.", "Take out a punctuation mark."),
         ("I speak english.", "I speak English.", "Check the capital letters."),
@@ -201,3 +223,67 @@ def test_tiles_cannot_make_a_second_good_order(checker, tree, other):
 )
 def test_a_correction_says_what_kind_of_repair_it_wants(wrong, right, hint):
     assert repair_hint(wrong, right) == hint
+
+
+@pytest.mark.parametrize(
+    ("word", "rival"),
+    [("lilies", "lilacs"), ("puppy", "poppy"), ("mommy", "momma"), ("specialises", "specialised")],
+)
+def test_a_hint_rules_out_words_that_the_model_never_saw(checker, word, rival):
+    hint = letters_hint(f"I like the {word}.", 11, 11 + len(word), checker)
+    assert obeys(word, hint)
+    assert not obeys(rival, hint)
+
+
+@pytest.mark.parametrize(
+    ("tree", "flawed"),
+    [
+        ("I/PRP/2/nsubj feel/VBP/0/root a/DT/4/det *feel/NN/2/obj", True),
+        ("I/PRP/2/nsubj need/VBP/0/root a/DT/5/det tooth/NN/5/compound *brush/NN/2/obj", True),
+        ("I/PRP/2/nsubj need/VBP/0/root a/DT/5/det bus/NN/5/compound *ticket/NN/2/obj", False),
+        ("I/PRP/2/nsubj *know/VBP/0/root not/RB/2/advmod why/RB/2/ccomp", True),
+        ("I/PRP/2/nsubj *hope/VBP/0/root not/RB/2/advmod", False),
+        ("These/DT/4/nsubj are/VBP/4/cop/be a/DT/4/det *chest/NN/0/root", True),
+        ("These/DT/5/nsubj are/VBP/5/cop/be for/IN/5/case a/DT/5/det *friend/NN/0/root", False),
+    ],
+)
+def test_a_flawed_sentence_is_noticed(checker, tree, flawed):
+    assert is_flawed(source(tree), checker.lexicon) == flawed
+
+
+def test_letters_and_digits_are_joined_as_the_teacher_wrote_them():
+    tree = "My/PRP/4/nmod MP/NN/4/compound 3/CD/4/nummod player/NN/5/nsubj works/VBZ/0/root"
+    apart = source(tree)._replace(first=1, last=3)
+    joined = apart.closed_up("MP3 player")
+    assert (joined.text, joined.answer) == ("My MP3 player works.", "MP3 player")
+    assert all(joined.text[word.start : word.end] == word.form for word in joined.words)
+    assert apart.closed_up("MP 3 player") == apart
+
+
+def test_sentences_that_put_a_word_among_the_same_words_share_a_setting():
+    frame = "{}/PRP/2/nsubj {}/VBD/0/root about/IN/5/case the/DT/5/det *{}/NN/2/obl"
+    one, like, unlike = (
+        source(frame.format(*words.split()))
+        for words in ("I thought plan", "We thought trip", "I read plan")
+    )
+    assert one.settings & like.settings
+    assert not one.settings & unlike.settings
+
+
+def test_the_judge_doubts_a_slip_that_it_would_pass(checker):
+    sentence = source("He/PRP/3/nsubj really/RB/3/advmod *likes/VBZ/0/root/like music/NN/3/obj")
+    assert checker.doubts(sentence, sentence.replacing(2, "like", ""), 3)
+    assert not checker.doubts(sentence, sentence.replacing(2, "loves", ""), 3)
+
+
+def test_an_error_beside_a_common_verb_is_stock_unless_that_verb_is_practised(checker):
+    sentence = source("I/PRP/2/nsubj want/VBP/0/root *tea/NN/2/obj")
+    error = Change(2, 6, "am want", "")
+    assert is_stock(sentence, error, checker)
+    assert not is_stock(sentence._replace(first=1, last=1), error, checker)
+
+
+def test_a_word_that_fits_less_well_but_makes_sense_is_no_distractor(checker):
+    sentence = source("Omar/NN/2/nsubj deserves/VBZ/0/root a/DT/4/det *promotion/NN/2/obj")
+    changes = [sentence.replacing(3, word, "") for word in ("desk", "room")]
+    assert not checker.confirmed(sentence, changes, meaning_margin(sentence))

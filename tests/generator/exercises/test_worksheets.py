@@ -295,3 +295,25 @@ def test_the_command_line_makes_edits_and_exports(cli, tmp_path):
     status, _, error = cli(*making, "-o", tmp_path / "rain.pdf")
     assert (status, "names no format" in error) == (1, True)
     assert len(cli("worksheets", "list")[1].splitlines()) == 2
+
+
+def test_a_word_with_a_digit_is_printed_as_it_was_written(school):
+    items = school.worksheet(level="A2", practise=["MP3 player"], n=2, seed=1).sheets[0].items
+    assert items
+    assert all("MP3 player" in item.sentence for item in items)
+
+
+def test_a_sheet_plants_no_typical_mistake_twice_in_the_same_words(school):
+    sheet = school.worksheet(level="A1", l1="es", kind="correct", n=30, seed=3).sheets[0]
+    planted = [
+        (item.pattern, *sorted(set(item.text.lower().split()) ^ set(item.sentence.lower().split())))
+        for item in sheet.items
+        if item.pattern == "no-for-dont"
+    ]
+    assert planted
+    assert len(set(planted)) == len(planted)
+
+
+def test_a_pattern_that_is_asked_for_may_recur_in_the_same_words(school):
+    worksheet = school.worksheet(level="A1", pattern="no-for-dont", kind="correct", n=6, seed=3)
+    assert [item.pattern for item in items_of(worksheet)] == ["no-for-dont"] * 6

@@ -12,6 +12,7 @@ from treegraft_generator.exercises.sources import Change, Source
 from treegraft_generator.judge import Judge
 from treegraft_generator.lexicon import Lexicon
 from treegraft_generator.safety import SafetyFilter
+from treegraft_generator.thesaurus import Thesaurus
 from treegraft_generator.tokens import Token
 from treegraft_generator.vocabulary import Vocabulary
 from treegraft_shared.patterns import Pattern
@@ -38,6 +39,7 @@ class Checker(NamedTuple):
     practised: frozenset[str] = frozenset()
     # The Penn tags of the inflections that have not been taught.
     untaught: frozenset[str] = frozenset()
+    thesaurus: Thesaurus = Thesaurus()
 
     @property
     def lexicon(self) -> Lexicon:
@@ -75,6 +77,19 @@ class Checker(NamedTuple):
             return []
         verdicts = self.judge.assess([texts[at] for at in worse])
         return [changes[at] for at in worse[~verdicts.passed & ~verdicts.attested]]
+
+    def doubts(self, source: Source, change: Change, margin: float) -> bool:
+        """Whether the judge fails a change, or finds that it fits worse by `margin`.
+
+        One sign is enough for a change that a rule already calls wrong. The judge passes many
+        small slips, such as *He want to go*.
+        """
+        text = source.changed(change)
+        verdicts = self.judge.assess([text])
+        if verdicts.attested[0] or not verdicts.passed[0]:
+            return not verdicts.attested[0]
+        right, wrong = self.fits([source.text, text])
+        return bool(right - wrong >= margin)
 
 
 def untaught_tags(points: Sequence[Pattern]) -> frozenset[str]:

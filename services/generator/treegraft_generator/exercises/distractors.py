@@ -21,7 +21,7 @@ WANTED, FEWEST = 3, 2
 # How much worse than the sentence a wrong form, and a wrong word, must fit. In nats.
 FORM_MARGIN, WORD_MARGIN = 2.0, 5.0
 
-_TRIED, _STRANGERS_TRIED = 6, 12
+_TRIED, _STRANGERS_TRIED = 6, 18
 _COMMONEST = 400
 _WELL_SEEN = 40  # uses of a word, before the lack of another class among them means anything
 _NAMES = {"NOUN": "a noun", "VERB": "a verb", "ADJ": "an adjective", "ADV": "an adverb"}
@@ -66,7 +66,7 @@ def distractors(
         if len(alike) >= WANTED - len(taken):
             chosen = taken + alike
         elif easy and len(chosen) < FEWEST:
-            # A sentence that rules out only two of a dozen strangers may well allow those too.
+            # A sentence that rules out only two of so many strangers may well allow those too.
             chosen = _other_words(source, _wrong_meanings(source), checker, rng)
             if len(chosen) < FEWEST:
                 chosen = _other_words(source, _wrong_classes(source, checker), checker, rng)

@@ -1,12 +1,11 @@
 """Hints that leave a typed gap one answer."""
 
 import re
-from collections import defaultdict
-from functools import lru_cache
+from itertools import chain
 
 from treegraft_generator.exercises.checker import Checker
+from treegraft_generator.exercises.dictionary import LONGEST_ENDING, listed_words, seen_words
 from treegraft_generator.exercises.spellings import spellings
-from treegraft_generator.lexicon import Lexicon
 
 # A word of another class is ruled out of a gap if the sentence fits this much worse with it.
 RIVAL_MARGIN = 5.0
@@ -44,12 +43,12 @@ def _telling_letters(before: str, word: str, after: str, checker: Checker) -> se
     lower = word.lower()
     if len(lower) != len(word) or len(word) == 1:
         return {0}
-    alike = _by_shape(checker.lexicon).get((lower[0], len(lower)), [])
-    shown = _parting(lower, alike)
+    seen, listed = _alike(lower, lower[0], checker)
+    shown = _parting(lower, seen + listed)
     # Most words are soon told from all others. Only the rest need the judge to thin their rivals.
-    if len(shown) > _fewest_shown(word):
-        shown = _parting(lower, _rivals(before, word, after, alike, checker))
-    # The model has not seen every word, so a long one shows a few letters even with no rival.
+    if len(shown) > max(_fewest_shown(word), len(_parting(lower, listed))):
+        shown = _parting(lower, _rivals(before, word, after, seen, checker) + listed)
+    # No dictionary has every word, so a long one shows a few letters even with no rival.
     for at in (len(word) - 1, len(word) // 2):
         if len(shown) < _fewest_shown(word):
             shown.add(at)
@@ -71,13 +70,23 @@ def _parting(word: str, rivals: list[str]) -> set[int]:
 
 def _anagram(before: str, word: str, after: str, checker: Checker) -> str:
     lower = word.lower()
-    shapes = _by_shape(checker.lexicon)
     letters = sorted(lower)
-    alike = [w for c in set(lower) for w in shapes.get((c, len(lower)), ()) if sorted(w) == letters]
-    if not lower.isalpha() or _rivals(before, word, after, alike, checker):
+    seen, listed = (
+        [other for other in chain(*words) if sorted(other) == letters]
+        for words in zip(*(_alike(lower, first, checker) for first in set(lower)), strict=True)
+    )
+    if not lower.isalpha() or listed or _rivals(before, word, after, seen, checker):
         return ""
     mixed = next((m for m in (letters, letters[::-1]) if "".join(m) != lower), None)
     return f"letters: {', '.join(mixed)}" if mixed else ""
+
+
+def _alike(word: str, first: str, checker: Checker) -> tuple[list[str], list[str]]:
+    """Words of its length with this first letter: the model's, and WordNet's of its class."""
+    classes = LONGEST_ENDING.keys() & (checker.classes(word) or LONGEST_ENDING)
+    listed = chain(*(listed_words(checker.thesaurus, first, len(word), upos) for upos in classes))
+    own = {spelling.lower() for spelling in spellings(word)}
+    return seen_words(checker.lexicon, first, len(word)), sorted(set(listed) - own)
 
 
 def _rivals(before: str, word: str, after: str, alike: list[str], checker: Checker) -> list[str]:
@@ -85,23 +94,12 @@ def _rivals(before: str, word: str, after: str, alike: list[str], checker: Check
     own = {spelling.lower() for spelling in spellings(word)}
     classes = checker.classes(word)
     others = [other for other in alike if other not in own]
-    foreign = [other for other in others if classes and classes.isdisjoint(checker.classes(other))]
+    known = (other for other in others if classes and checker.classes(other))
+    foreign = [other for other in known if classes.isdisjoint(checker.classes(other))]
+    if not foreign:
+        return others
     right, *fits = checker.fits([before + filler + after for filler in (word, *foreign)])
     ruled_out = {
         other for other, fit in zip(foreign, fits, strict=True) if right - fit > RIVAL_MARGIN
     }
     return [other for other in others if other not in ruled_out]
-
-
-@lru_cache(maxsize=8)
-def _by_shape(lexicon: Lexicon) -> dict[tuple[str, int], list[str]]:
-    """A model's words by their first letter and length, without people's and places' names."""
-    words = {
-        token.form.lower()
-        for token, count in zip(lexicon.tokens, lexicon.counts.tolist(), strict=True)
-        if token.form.isalpha() and (token.upos != "PROPN" or count >= 20)
-    }
-    shapes = defaultdict(list)
-    for word in sorted(words):
-        shapes[word[0], len(word)].append(word)
-    return shapes

@@ -12,7 +12,7 @@ from treegraft_shared.function_words import FUNCTION_WORDS
 
 # No rule speaks against these words, so the judge must: by this many nats, and by more for each
 # further word of a phrase, which gains that much from the word before it.
-_MARGIN, _PHRASE_MARGIN = 14.5, 8.0
+_MARGIN, _PHRASE_MARGIN = 17.0, 8.0
 _RELATED = 0.25  # the cosine above which two words may stand in the same places
 _WELL_SEEN = 40
 _COMMONEST = 400

@@ -18,8 +18,10 @@ from treegraft_shared.patterns import Pattern
 from treegraft_shared.sentences import Sentence
 
 TRANSFER_MARGIN = 3.0
+_STOCK_RANK = 60  # among a model's words, by their counts
 
 _TOKEN = re.compile(r"[\w']+|\S")
+_INVERTING = frozenset("i you he she it we they there am is are was were".split())
 _TENSES = {"VBZ": "present", "VBP": "present", "VBD": "past"}
 
 
@@ -35,7 +37,7 @@ class Errors(NamedTuple):
 def transfer_mistakes(source: Source, errors: Errors, checker: Checker) -> list[Change]:
     """What this L1's speakers might write instead, nearest to the practised words first.
 
-    The judge has yet to confirm them, by TRANSFER_MARGIN.
+    The judge has yet to read them.
     """
     sentence = Sentence(source.words)
     l1 = errors.l1 if errors.alone else ""
@@ -45,6 +47,22 @@ def transfer_mistakes(source: Source, errors: Errors, checker: Checker) -> list[
         if _keeps_to_vocabulary(source, w.wrong, checker)
     ]
     return sorted(changes, key=lambda c: max(c.start - source.end, source.start - c.end, 0))
+
+
+def is_stock(source: Source, change: Change, checker: Checker) -> bool:
+    """Whether an error adds a word to a very common verb that is not being practised.
+
+    Such an error reads the same on every sheet.
+    """
+    ranks, wrong = checker.judge.table.ids, change.words.lower().split()
+    right = source.text[change.start : change.end].lower()
+    return len(wrong) > 1 and any(
+        word.upos == "VERB"
+        and word.start == change.start
+        and word.form.lower() == right == wrong[-1]
+        and ranks.get(right, _STOCK_RANK) < _STOCK_RANK
+        for word in (*source.words[: source.first], *source.words[source.last + 1 :])
+    )
 
 
 def _keeps_to_vocabulary(source: Source, wrong: str, checker: Checker) -> bool:
@@ -95,7 +113,11 @@ def repair_hint(wrong: str, right: str, source: Source | None = None) -> str:
     if not added:
         return "Take out " + _counted(removed.split()) + "."
     if not removed:
-        return f'Add "{" ".join(added).lower()}".' if len(added) == 1 else f"Add: {_masked(added)}"
+        if len(added) > 1:
+            return f"Add: {_masked(added)}"
+        # A subject and its "be" can stand either way round.
+        inverts = added[0].lower() in _INVERTING and not right.endswith("?")
+        return f'Add "{added[0].lower()}".' + " Do not make a question." * inverts
     word = next((w for w in source.words if [w.form] == added), None) if source else None
     paradigm = forms(word.lemma, word.upos).values() if word else ()
     if word and any(removed.lower() in cell for cell in paradigm):

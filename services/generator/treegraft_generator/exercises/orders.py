@@ -16,6 +16,7 @@ ORDER_MARGIN = 8.0
 
 _NOMINAL = frozenset({"NOUN", "PROPN", "PRON", "NUM"})
 _FIXED_ADVERBS = frozenset({"not", "n't", "never", "always", "very"})
+_DEMONSTRATIVES = frozenset({"this", "that", "these", "those"})
 _CLAUSE_PARTS = ("obl", "advmod", "advcl", "compound:prt", "xcomp", "nmod")
 
 Order = tuple[int, ...]
@@ -28,7 +29,8 @@ def tiles_for(source: Source, checker: Checker) -> list[str]:
         return []
     # A cut at n parts word n from the one before it.
     cuts = {n for n in range(1, len(words)) if words[n].start > words[n - 1].end}
-    rivals = [order for order in set(_grammatical_orders(source)) if order[0] == 0]
+    orders = {*_grammatical_orders(source), *_recast_orders(source, checker)}
+    rivals = [order for order in orders if order[0] == 0]
     cuts = _glued(source, cuts, [o for o in rivals if _text(source, o) != source.text])
     while len(cuts) >= MAX_TILES:
         cuts.remove(min(cuts, key=lambda c: (_breaks(source, cuts, c), _looseness(source, c))))
@@ -114,8 +116,7 @@ def _grammatical_orders(source: Source) -> Iterator[Order]:
         else:
             continue
         for place in places:
-            rest = [n for n in range(count) if n not in phrase]
-            yield (*(n for n in rest if n < place), *phrase, *(n for n in rest if n >= place))
+            yield _moved(count, phrase, place)
     # "on display in the window": the tree may hang one of these phrases from the other.
     starts = [at for at, word in enumerate(words) if word.upos == "ADP" and word.form != "of"]
     for first, second, end in combinations([*starts, count], 3):
@@ -126,6 +127,37 @@ def _grammatical_orders(source: Source) -> Iterator[Order]:
             left, right = _bare_phrase(source, one), _bare_phrase(source, other)
             if left[-1] < right[0]:
                 yield _swapped(count, left, right)
+
+
+def _recast_orders(source: Source, checker: Checker) -> Iterator[Order]:
+    """Orders in which a word takes on another job."""
+    count = len(source.words) - 1
+    nouns = [at for at in range(count) if source.words[at].upos == "NOUN"]
+    for at, word in enumerate(source.words[:count]):
+        # "a medium size" and "a size medium"
+        if word.deprel == "amod" and word.head == at + 2 and "NOUN" in checker.classes(word.form):
+            yield _swapped(count, [at], [at + 1])
+        if word.upos == "ADJ" and source.below(at, ["cop"]):
+            # "This bread is very good" and "This is very good bread"
+            if source.form(0) in _DEMONSTRATIVES and source.words[0].deprel == "det":
+                yield _moved(count, list(range(1, source.words[0].head)), at + 1)
+            # "She was lucky in the game" and "She was in the lucky game"
+            phrase = [*(n for n in source.below(at, ["advmod"]) if n == at - 1), at]
+            later = (noun for noun in nouns if noun > at and source.below(noun, ["det", "nmod"]))
+            yield from (_moved(count, phrase, noun) for noun in later)
+        # "He is hiding under the bed" and "He is under the bed hiding"
+        if word.xpos == "VBG" and source.below(at, ["aux"]) and not source.below(at, ["obj"]):
+            places = (source.phrase(n)[-1] + 1 for n in source.below(at, ["obl"]) if n > at)
+            yield from (_moved(count, [at], place) for place in places)
+        # "I have work to do" and "I have to do work"
+        if word.deprel == "acl" and source.form(at - 1) == "to" and word.head - 1 < at:
+            yield _moved(count, source.phrase(at), source.phrase(word.head - 1)[0])
+
+
+def _moved(count: int, phrase: list[int], place: int) -> Order:
+    rest = [n for n in range(count) if n not in phrase]
+    moving = (n for n in phrase if n < count)
+    return (*(n for n in rest if n < place), *moving, *(n for n in rest if n >= place))
 
 
 def _class(source: Source, at: int) -> str:

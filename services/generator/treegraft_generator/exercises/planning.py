@@ -71,6 +71,7 @@ class Planner:
             writer.safety,
             frozenset(shown),
             untaught_tags(writer.limits.untaught),
+            writer.model.thesaurus,
         )
         self._pattern = find_pattern(call, options.pattern) if options.pattern else None
         self._supply = Supply(writer, include, self._pattern, self._rng)
@@ -114,7 +115,7 @@ class Planner:
         self, old: pb.Item, sheet: pb.Sheet, kinds: Sequence[str], seen: Sequence[str]
     ) -> pb.Item | None:
         """A new item on an old one's word, with no sentence of the sheet or of `seen`."""
-        self._supply.new_sheet([*seen, *(s for item in sheet.items for s in sentences_of(item))])
+        self._composer.new_sheet([*seen, *(s for item in sheet.items for s in sentences_of(item))])
         practised = next((word for word in self.words if word.word == old.word), Practised())
         errors = next(self._errors([old.l1] if old.l1 in sheet.l1s else sheet.l1s, sheet.l1s))
         tries = (self._item(practised, [k], [k], errors, sheet.l1s, thorough=True) for k in kinds)
@@ -125,7 +126,7 @@ class Planner:
 
         A word whose good sentences have run out gets no more items while any other has some.
         """
-        self._supply.new_sheet()
+        self._composer.new_sheet()
         made: list[pb.Item] = []
         errors = self._errors(l1s, l1s)
         next_errors = next(errors)

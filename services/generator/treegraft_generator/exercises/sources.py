@@ -7,6 +7,9 @@ from typing import NamedTuple
 from treegraft_generator.names import STANDARD_NAME, read_names
 from treegraft_shared.sentences import Word
 
+_SETTING_WORDS = 3
+_SEAM = re.compile(r"([A-Za-z](?= \d)|\d(?= [A-Za-z])) (?=(\w))")
+
 
 class Change(NamedTuple):
     """Words that make a sentence wrong when they take the place of its ``text[start:end]``."""
@@ -48,6 +51,29 @@ class Source(NamedTuple):
         """The practised word that the others of its phrase hang from."""
         places = range(self.first, self.last + 1)
         return next(at for at in places if self.words[at].head - 1 not in places)
+
+    @property
+    def settings(self) -> set[tuple[str, ...]]:
+        """Each run of three words around the practised ones, as in *a kind of ___*."""
+        lemmas = [word.lemma for word in self.words[:-1]]
+        lemmas[self.first : self.last + 1] = ["_"]
+        starts = range(max(self.first - _SETTING_WORDS, 0), self.first + 1)
+        runs = (tuple(lemmas[start : start + _SETTING_WORDS + 1]) for start in starts)
+        return {run for run in runs if len(run) > _SETTING_WORDS}
+
+    def closed_up(self, written: str) -> "Source":
+        """Without a space between letters and digits that the teacher joined: *MP3*."""
+        seam = next((m for m in _SEAM.finditer(self.answer) if m[1] + m[2] in written), None)
+        if not seam:
+            return self
+        at = self.start + seam.end(1)
+        text = self.text[:at] + self.text[at + 1 :]
+        places = ((w.start - (w.start > at), w.end - (w.end > at)) for w in self.words)
+        words = [
+            word._replace(form=text[start:end], start=start, end=end)
+            for word, (start, end) in zip(self.words, places, strict=True)
+        ]
+        return self._replace(text=text, words=words).closed_up(written)
 
     def changed(self, change: Change) -> str:
         return self.text[: change.start] + change.words + self.text[change.end :]

@@ -3,8 +3,11 @@
 import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
+from treegraft_generator.exercises.flaws import is_flawed
 from treegraft_generator.exercises.sources import Source
 from treegraft_generator.feedback import sentence_id
 from treegraft_generator.ranking import GOOD_SCORE
@@ -49,28 +52,37 @@ class Supply:
         self._misses: Counter[str] = Counter()
         self._spent: set[str] = set()
         self._on_sheet: set[str] = set()
+        self._settings: set[tuple[str, ...]] = set()
+        self._id = lru_cache(maxsize=None)(sentence_id)
         self.shortfalls: dict[str, str] = {}
 
     def new_sheet(self, texts: Sequence[str] = ()) -> None:
         """Start a sheet, which may already have some sentences."""
-        self._on_sheet = set(map(sentence_id, texts))
+        self._on_sheet = set(map(self._id, texts))
+        self._settings = set()
 
-    def take(self, text: str) -> None:
+    def take(self, text: str, word: str) -> None:
+        """Put a sentence on the sheet, in an item on a word."""
         self._spent.add(text)
-        self._on_sheet.add(sentence_id(text))
+        self._on_sheet.add(self._id(text))
+        written = self._written.get(word) or self._written.get("", ())
+        self._settings.update(*(source.settings for source in written if source.text == text))
 
     def score(self, text: str, word: str) -> float:
         """The judge's score of a sentence that was written for a word, and 1 for any other."""
         return next((s.score for s in self._written.get(word, ()) if s.text == text), 1.0)
 
     def is_free(self, text: str) -> bool:
-        return sentence_id(text) not in self._on_sheet
+        return self._id(text) not in self._on_sheet
 
     def unused(self, practised: Practised, least: float = 0) -> list[Source]:
-        """The sentences already written that score at least `least`, and that no sheet has."""
+        """The sentences already written that score at least `least`, and that no sheet has.
+
+        None has its word among the same words as a sentence of this sheet.
+        """
         written = self._written.get(practised.word, ())
         left = (s for s in written if s.score >= least and s.text not in self._spent)
-        return [source for source in left if self.is_free(source.text)]
+        return [s for s in left if self.is_free(s.text) and self._settings.isdisjoint(s.settings)]
 
     def at_hand(self, practised: Practised) -> list[Source]:
         """A few of the best unused sentences, as far as they come cheaply."""
@@ -113,17 +125,27 @@ class Supply:
     def draw(self, practised: Practised) -> bool:
         """Write more, unless the word has run dry.
 
-        Each miss doubles the next sample. A rare phrase is too slow to search for twice.
+        Each miss doubles the next sample. A rare phrase is too slow to search for twice, and a
+        very rare word has shown all its sentences by then.
         """
         if self._misses[practised.word] >= _MOST_MISSES:
             return False
         targets = self._targets(practised)
-        sample = self._writer.sample(_DRAWS << self._misses[practised.word], targets, self._pattern)
+        draws = _DRAWS << self._misses[practised.word]
+        is_vain = any(map(self._has_new_hyphen, targets))
+        sample = [] if is_vain else self._writer.sample(draws, targets, self._pattern)
         good = [s for s in self._keep(sample, practised) if s.score >= GOOD_SCORE]
         self._misses[practised.word] = 0 if good else self._misses[practised.word] + 1
-        if len(sample) < _SCARCE and any(target.term.is_phrase for target in targets):
+        is_rare_phrase = len(sample) < _SCARCE and any(t.term.is_phrase for t in targets)
+        if is_rare_phrase or (not good and any(t.term.count < _DRAWS // 2 for t in targets)):
             self._misses[practised.word] = _MOST_MISSES
         return True
+
+    def _has_new_hyphen(self, target: Target) -> bool:
+        """A search for parts that were never joined fails, after copying the grammar twice."""
+        pairs = pairwise(step.word for step in target.term.steps)
+        attests = self._writer.model.judge.attests_pair
+        return any(second == "-" and not attests(first, second) for first, second in pairs)
 
     def _targets(self, practised: Practised) -> list[Target]:
         own = [practised.target] if practised.target else []
@@ -131,6 +153,7 @@ class Supply:
 
     def _keep(self, sentences: list[Generated], practised: Practised) -> list[Source]:
         sources = [source for each in sentences if (source := self._source(each, practised))]
+        sources = [s for s in sources if not is_flawed(s, self._writer.model.lexicon)]
         written = self._written.setdefault(practised.word, [])
         written[:] = sorted([*written, *sources], key=lambda source: -source.score)
         return [source for source in sources if self.is_free(source.text)]
@@ -149,7 +172,8 @@ class Supply:
                 last = first  # a word that stands twice is no phrase from one place to the other
                 if word.xpos == "VB" and word.form.lower() != term.word_steps[0].word.lower():
                     return None  # a mistagged "eaten" passes for grammar that has been taught
-            return Source(generated.text, words, practised.word, first, last, score)
+            source = Source(generated.text, words, practised.word, first, last, score)
+            return source.closed_up(practised.target.text)
         content = [
             at
             for at, word in enumerate(words)
