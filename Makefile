@@ -38,7 +38,7 @@ serve: install
 	$(TREEGRAFT) serve
 
 test: dev
-	$(BIN)/pytest -m "not acceptance"
+	$(BIN)/pytest -m "not acceptance" --ignore tests/acceptance
 
 acceptance: .venv/installed-extras
 	$(BIN)/pytest -m acceptance
