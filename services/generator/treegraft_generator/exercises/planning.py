@@ -26,6 +26,8 @@ from treegraft_shared.languages import l1_name
 
 DEFAULT_ITEMS = 10
 MAX_ITEMS = 1000  # over all sheets
+# With more words than this, each kind of item finds one that suits it among fewer sentences.
+_MANY_WORDS = 12
 
 
 class Planner:
@@ -74,7 +76,9 @@ class Planner:
             writer.model.thesaurus,
         )
         self._pattern = find_pattern(call, options.pattern) if options.pattern else None
-        self._supply = Supply(writer, include, self._pattern, self._rng)
+        self._supply = Supply(
+            writer, include, self._pattern, self._rng, sparing=len(self.words) > _MANY_WORDS
+        )
         pairs = read_pairs(request)
         self._rng.shuffle(pairs)
         reader = Reader(writer.model.lexicon, writer.vocabulary, entries)
@@ -189,7 +193,8 @@ class Planner:
                 else:
                     yield composer.general_item(practised, kind, l1s, Effort.BEST)
             again = [kind for kind in wanted if kind in WITH_MISTAKES]
-            if errors and again and self._supply.draw(practised):
+            supply = self._supply
+            if errors and again and supply.is_worth_more(practised) and supply.draw(practised):
                 yield from (composer.transfer_item(practised, kind, errors) for kind in again)
 
         # Any other kind teaches more than a multiple choice whose wrong choices are absurd.

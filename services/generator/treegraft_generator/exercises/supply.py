@@ -20,7 +20,9 @@ from treegraft_shared.shapes import Searchable
 # The teacher is asked to read a sentence that scores less.
 SURE_SCORE = 0.8
 
-_DRAWS = 16
+_DRAWS, _SPARING_DRAWS = 16, 10
+# A word that was seen less often shows its only sentences, or its usual ones, in the first sample.
+_VERY_RARE, _RARE = 8, 100
 _AT_HAND, _SCARCE = 2, 4
 _MOST_MISSES = 3
 # The judge reads a borrowed sentence once for each donor, so fewer are drawn.
@@ -44,8 +46,16 @@ class Supply:
     """Sentences are written a few at a time, and kept until an item takes them."""
 
     def __init__(
-        self, writer: Writer, include: Sequence[Target], pattern: Pattern | None, rng: random.Random
+        self,
+        writer: Writer,
+        include: Sequence[Target],
+        pattern: Pattern | None,
+        rng: random.Random,
+        *,
+        sparing: bool,
     ) -> None:
+        """If `sparing`, fewer are written for each word."""
+        self._sparing = sparing
         self._writer, self._include, self._pattern, self._rng = writer, include, pattern, rng
         self._written: dict[str, list[Source]] = {}
         # For each word, how many samples in a row have had no good sentence.
@@ -65,7 +75,7 @@ class Supply:
         """Put a sentence on the sheet, in an item on a word."""
         self._spent.add(text)
         self._on_sheet.add(self._id(text))
-        written = self._written.get(word) or self._written.get("", ())
+        written = self._written.get(word) or self._written.get("", [])
         self._settings.update(*(source.settings for source in written if source.text == text))
 
     def score(self, text: str, word: str) -> float:
@@ -131,15 +141,20 @@ class Supply:
         if self._misses[practised.word] >= _MOST_MISSES:
             return False
         targets = self._targets(practised)
-        draws = _DRAWS << self._misses[practised.word]
+        draws = (_SPARING_DRAWS if self._sparing else _DRAWS) << self._misses[practised.word]
         is_vain = any(map(self._has_new_hyphen, targets))
         sample = [] if is_vain else self._writer.sample(draws, targets, self._pattern)
         good = [s for s in self._keep(sample, practised) if s.score >= GOOD_SCORE]
         self._misses[practised.word] = 0 if good else self._misses[practised.word] + 1
         is_rare_phrase = len(sample) < _SCARCE and any(t.term.is_phrase for t in targets)
-        if is_rare_phrase or (not good and any(t.term.count < _DRAWS // 2 for t in targets)):
+        if is_rare_phrase or (not good and any(t.term.count < _VERY_RARE for t in targets)):
             self._misses[practised.word] = _MOST_MISSES
         return True
+
+    def is_worth_more(self, practised: Practised) -> bool:
+        """Whether another sample is likely to bring other sorts of sentence."""
+        target = practised.target
+        return not (self._sparing and target and target.term.count < _RARE)
 
     def _has_new_hyphen(self, target: Target) -> bool:
         """A search for parts that were never joined fails, after copying the grammar twice."""
