@@ -4,6 +4,7 @@ python scripts/tools.py FOLDER PACKAGE...
 """
 
 import asyncio
+import os
 import sys
 from pathlib import Path
 
@@ -17,3 +18,5 @@ async def install_tools(folder: Path, packages: list[str]) -> None:
 
 if __name__ == "__main__":
     asyncio.run(install_tools(Path(sys.argv[1]), sys.argv[2:]))
+    # rattler's threads now and then abort an interpreter that is shutting down.
+    os._exit(0)
