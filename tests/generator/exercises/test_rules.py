@@ -141,11 +141,18 @@ def test_a_telling_sentence_gets_choices_of_the_answers_class_and_a_bare_one_doe
     )
     bare = source("I/PRP/2/nsubj like/VBP/0/root this/DT/4/det *piano/NN/2/obj")
     themed = checker._replace(practised=frozenset({"guitar", "violin", "piano"}))
-    words = {c.words for c in distractors(telling, None, themed, random.Random(0), easy=False)}
+
+    def offered(sentence):
+        tries = (
+            distractors(sentence, None, themed, random.Random(n), easy=False) for n in range(8)
+        )
+        return {change.words for changes in tries for change in changes}
+
+    words = offered(telling)
     assert len(words) >= 2
     assert all(checker.classes(word) == {"NOUN"} for word in words)
     assert not words & themed.practised
-    assert not distractors(bare, None, themed, random.Random(0), easy=False)
+    assert not offered(bare)
     assert clues([telling], checker) > clues([bare], checker)
 
 

@@ -138,7 +138,7 @@ def test_a_word_that_the_model_never_saw_borrows_as_it_is_told_and_is_flagged(sc
 
 def test_a_mistyped_word_is_named_and_never_printed(school):
     advice = {"zzxqv": "misspelt", "umbrela": '"umbrella"?', "hosue": '"house"?', "skool": "speech"}
-    real = ["kayak", "hairdryer", "apologise", "vlog (noun)"]
+    real = ["kayak", "hairdryer", "apologise", "cosplay (noun)"]
     worksheet = make(school, practise=[*advice, *real], kind="translate", n=4)
     assert list(worksheet.missing_words) == list(advice)
     assert {item.word for item in items_of(worksheet)} == {word.split()[0] for word in real}
