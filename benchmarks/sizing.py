@@ -11,7 +11,7 @@ from tests.servers import five_processes, http
 from treegraft import Treegraft
 from treegraft_generator.levels import read_levels
 
-CALLS = 60
+CALLS = 40
 
 
 def main() -> None:
@@ -38,18 +38,17 @@ def main() -> None:
             asked = {"sentences": sentences, "practise": sentences["words"][:10], "l1s": ["es"]}
             return call("worksheets", asked)
 
+        def mark(item: Any) -> Any:
+            return call("answers:mark", {"item": item, "answer": item["answers"][0]})
+
         sheet = worksheet()
         jobs = {
-            "Ten sentences": lambda: call(
-                "sentences:generate", {"level": "A2", "each": [rng.choice(words)], "count": 10}
-            ),
+            "Ten sentences": lambda: call("sentences:generate", {"level": "A2", "count": 10}),
             "A 20-item worksheet, new vocabulary": worksheet,
             "Its Moodle export": lambda: call(
                 f"worksheets/{sheet['name']}:export?format=moodle", None
             ),
-            "Marking an answer": lambda: call(
-                "answers:mark", {"item": rng.choice(sheet["sheets"][0]["items"]), "answer": "go"}
-            ),
+            "Marking an answer": lambda: mark(rng.choice(sheet["sheets"][0]["items"])),
             "The L1 of 250 words": lambda: call(
                 "classifiers/l1:predict", {"texts": [{"text": essay()}]}
             ),

@@ -34,6 +34,7 @@ from treegraft_shared.errors import InvalidArgument
 
 DATA = Path(os.environ.get("TREEGRAFT_DATA", "../shared/data"))
 TEXTS = ("tatoeba.txt.gz", "common-voice.txt.gz", "storyweaver.txt", "african-storybook.txt")
+MODEL_WRITTEN = Path(__file__).parents[2] / "services" / "generator" / "model-written.txt"
 GROUP, SAFETY = 100, 2000
 
 Row = dict[str, Any]
@@ -78,7 +79,8 @@ def make(sheets: Path, key: Path, seed: int) -> None:
         for_any = (text for _, texts in for_words(tg, LEVELS, rng, []) for text in texts[:5])
         mixed += islice(for_any, SAFETY - len(mixed))
         model = tg.get_generator("starter").version
-    held_out, trained = [], set()
+    held_out = list[str]()
+    trained = {wording(t) for t in MODEL_WRITTEN.read_text().splitlines() if not is_held_out(t)}
     for text in corpus():
         held_out.append(text) if is_held_out(text) else trained.add(wording(text))
     for row in rows:

@@ -136,7 +136,8 @@ def test_an_included_word_has_its_everyday_class(shared, word, upos):
 @pytest.mark.parametrize(
     ("word", "expected"),
     [
-        ("impressionism", r"about impressionism\W$"),
+        ("surrealism", r"about surrealism\W$"),
+        ("MP3 player", r"\bMP3 players?\b"),
         ("footballer", r"^(?!.*\b(am|is|are|be)\b.* (my|your|his|her|our) footballer)"),
         ("filling", r"\bfilling\b"),
     ],

@@ -175,8 +175,13 @@ def _alternatives(text: str) -> list[list[str]]:
     return [[*pieces[:at], word, *pieces[at + 1 :]] for word in pieces[at].split("/")]
 
 
+def _words(piece: str) -> list[str]:
+    """*Don't* is two words, but a slot is one, and so is *MP3*."""
+    return [piece] if piece in SLOTS or (piece.isalnum() and not piece.isalpha()) else split(piece)
+
+
 def _entry(text: str, pieces: list[str], classes: tuple[str, ...]) -> Entry | None:
-    words = [word for piece in pieces for word in ([piece] if piece in SLOTS else split(piece))]
+    words = [word for piece in pieces for word in _words(piece)]
     while words and (words[-1] in '.?!*"' or words[0] in '*"'):
         del words[-1 if words[-1] in '.?!*"' else 0]
     if not any(word[-1].isalnum() or word[0].isalnum() for word in words):

@@ -1,5 +1,6 @@
 """For words that a model saw seldom or never, the common words that WordNet puts nearest."""
 
+import re
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -77,6 +78,10 @@ class Thesaurus:
     def is_concrete(self, word: str) -> bool:
         """Whether it names a thing, a creature or a food, which has much in common with its kin."""
         return any("concrete" in row[2:] for row in self._rows(word))
+
+    def single_words(self) -> list[tuple[str, str]]:
+        """Each headword of plain letters, with its class."""
+        return re.findall(r"\n([a-z]+)\t(\w+)", self._lines.decode())
 
     def _rows(self, word: str) -> Iterator[list[str]]:
         key, at = f"\n{word.lower()}\t".encode(errors="replace"), 0

@@ -258,15 +258,6 @@ def test_a_flawed_sentence_is_noticed(checker, tree, flawed):
     assert is_flawed(source(tree), checker.lexicon) == flawed
 
 
-def test_letters_and_digits_are_joined_as_the_teacher_wrote_them():
-    tree = "My/PRP/4/nmod MP/NN/4/compound 3/CD/4/nummod player/NN/5/nsubj works/VBZ/0/root"
-    apart = source(tree)._replace(first=1, last=3)
-    joined = apart.closed_up("MP3 player")
-    assert (joined.text, joined.answer) == ("My MP3 player works.", "MP3 player")
-    assert all(joined.text[word.start : word.end] == word.form for word in joined.words)
-    assert apart.closed_up("MP 3 player") == apart
-
-
 def test_sentences_that_put_a_word_among_the_same_words_share_a_setting():
     frame = "{}/PRP/2/nsubj {}/VBD/0/root about/IN/5/case the/DT/5/det *{}/NN/2/obl"
     one, like, unlike = (

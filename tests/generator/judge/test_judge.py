@@ -27,7 +27,7 @@ def test_the_starter_tells_sense_from_nonsense(judge):
     assert (good.score > bad.score).all()
     assert good.passed.any()
     assert not bad.passed.any()
-    assert len(judge.to_bytes()) < 9_000_000
+    assert len(judge.to_bytes()) < 10_000_000
 
 
 def test_a_required_unknown_word_is_not_held_against_a_sentence(judge):

@@ -1,7 +1,5 @@
 """The words that a learner might write in a gap, whether or not the model has seen them."""
 
-import re
-import zlib
 from collections import defaultdict
 from functools import lru_cache
 
@@ -47,9 +45,7 @@ def _seen(lexicon: Lexicon) -> dict[tuple[str, int], list[str]]:
 @lru_cache(maxsize=8)
 def _listed(thesaurus: Thesaurus) -> dict[tuple[str, str], list[str]]:
     """A thesaurus's single words, by first letter and part of speech."""
-    stored = thesaurus.to_bytes()
-    lines = zlib.decompress(stored).decode() if stored else ""
     lemmas = defaultdict(list)
-    for lemma, word_class in re.findall(r"\n([a-z]+)\t(\w+)", lines):
+    for lemma, word_class in thesaurus.single_words():
         lemmas[lemma[0], WORD_CLASSES[word_class].tags[0]].append(lemma)
     return lemmas

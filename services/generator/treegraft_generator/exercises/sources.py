@@ -8,7 +8,6 @@ from treegraft_generator.names import STANDARD_NAME, read_names
 from treegraft_shared.sentences import Word
 
 _SETTING_WORDS = 3
-_SEAM = re.compile(r"([A-Za-z](?= \d)|\d(?= [A-Za-z])) (?=(\w))")
 
 
 class Change(NamedTuple):
@@ -60,20 +59,6 @@ class Source(NamedTuple):
         starts = range(max(self.first - _SETTING_WORDS, 0), self.first + 1)
         runs = (tuple(lemmas[start : start + _SETTING_WORDS + 1]) for start in starts)
         return {run for run in runs if len(run) > _SETTING_WORDS}
-
-    def closed_up(self, written: str) -> "Source":
-        """Without a space between letters and digits that the teacher joined: *MP3*."""
-        seam = next((m for m in _SEAM.finditer(self.answer) if m[1] + m[2] in written), None)
-        if not seam:
-            return self
-        at = self.start + seam.end(1)
-        text = self.text[:at] + self.text[at + 1 :]
-        places = ((w.start - (w.start > at), w.end - (w.end > at)) for w in self.words)
-        words = [
-            word._replace(form=text[start:end], start=start, end=end)
-            for word, (start, end) in zip(self.words, places, strict=True)
-        ]
-        return self._replace(text=text, words=words).closed_up(written)
 
     def changed(self, change: Change) -> str:
         return self.text[: change.start] + change.words + self.text[change.end :]

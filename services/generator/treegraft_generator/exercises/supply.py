@@ -187,8 +187,7 @@ class Supply:
                 last = first  # a word that stands twice is no phrase from one place to the other
                 if word.xpos == "VB" and word.form.lower() != term.word_steps[0].word.lower():
                     return None  # a mistagged "eaten" passes for grammar that has been taught
-            source = Source(generated.text, words, practised.word, first, last, score)
-            return source.closed_up(practised.target.text)
+            return Source(generated.text, words, practised.word, first, last, score)
         content = [
             at
             for at, word in enumerate(words)

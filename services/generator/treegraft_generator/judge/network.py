@@ -32,15 +32,17 @@ def log_probabilities(
     starts = np.cumsum(lengths) - lengths
     hidden = cell = np.zeros((1, len(network.projection)), np.float32)
     prefix = np.zeros(len(lengths), np.int64)  # each sentence's row of `hidden` and `cell`
+    distinct, word_rows = np.unique(ids, return_inverse=True)
+    inputs = network.vectors[distinct] @ network.input_gates + network.gate_bias
     for step in range(int(lengths.max(initial=0)) - 1):
         live = np.flatnonzero(lengths > step + 1)
         at = starts[live] + step
         longer, prefix[live] = np.unique(
-            prefix[live] * len(network.vectors) + ids[at], return_inverse=True
+            prefix[live] * len(distinct) + word_rows[at], return_inverse=True
         )
-        before, words = np.divmod(longer, len(network.vectors))
-        gates = _times(network.vectors[words], network.input_gates) + network.gate_bias
-        gates += _times(hidden, network.state_gates)[before]
+        before, words = np.divmod(longer, len(distinct))
+        continued, state_rows = np.unique(before, return_inverse=True)
+        gates = inputs[words] + _times(hidden[continued], network.state_gates)[state_rows]
         admit, keep, content, show = gates.reshape(len(words), 4, -1).swapaxes(0, 1)
         cell = _sigmoid(keep) * cell[before] + _sigmoid(admit) * np.tanh(content)
         hidden = _sigmoid(show) * np.tanh(cell)
