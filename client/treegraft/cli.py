@@ -11,6 +11,7 @@ import typer
 
 import treegraft
 from treegraft import commands, terminal
+from treegraft.process import tune_process
 from treegraft_shared.errors import TreegraftError
 
 
@@ -102,8 +103,8 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def main() -> None:
-    # Collections while libraries are imported, and the one at exit, take 0.25 s of a command.
-    gc.set_threshold(200_000)
+    tune_process()
     status = run(sys.argv[1:])
+    # The collection at exit would take up to 0.3 s.
     gc.freeze()
     sys.exit(status)

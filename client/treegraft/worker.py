@@ -3,8 +3,10 @@
 import gc
 import sys
 
+from treegraft.process import tune_process
+
 if __name__ == "__main__":
-    gc.set_threshold(200_000)
+    tune_process()
 
     from treegraft.launcher import worker_node
     from treegraft_shared.settings import load_settings
