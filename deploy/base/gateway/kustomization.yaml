@@ -11,7 +11,7 @@ patches:
       - op: add
         path: /spec/template/spec/containers/0/resources
         value:
-          requests: {cpu: 500m, memory: 192Mi}
+          requests: {cpu: 500m, memory: 128Mi}
           limits: {cpu: "2", memory: 768Mi}
       # The gateway only passes calls on, so it gets no way to the store or to Kubernetes.
       - {op: remove, path: /spec/template/spec/serviceAccountName}

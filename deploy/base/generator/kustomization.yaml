@@ -12,4 +12,4 @@ patches:
         path: /spec/template/spec/containers/0/resources
         value:
           requests: {cpu: "1", memory: 640Mi}
-          limits: {cpu: "2", memory: 1Gi}
+          limits: {cpu: "2", memory: 2Gi}

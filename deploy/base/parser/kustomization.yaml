@@ -11,5 +11,5 @@ patches:
       - op: add
         path: /spec/template/spec/containers/0/resources
         value:
-          requests: {cpu: 500m, memory: 512Mi}
+          requests: {cpu: 500m, memory: 640Mi}
           limits: {cpu: "2", memory: 1536Mi}
