@@ -5,8 +5,7 @@ ENV TREEGRAFT_CACHE=/opt/treegraft/cache
 WORKDIR /opt/source
 COPY . .
 RUN python3 -m venv /opt/treegraft/venv && pip install --quiet --no-cache-dir ".[kubernetes]"
-# The tour fetches the parser's model and compiles the kernels.
-RUN sh deploy/start.sh --in-place sh examples/run.sh
+RUN sh deploy/start.sh --in-place sh deploy/warm.sh
 RUN cp deploy/start.sh /opt/treegraft/ && chmod -R a+rX /opt/treegraft
 
 FROM build AS store-build

@@ -47,7 +47,7 @@ def test_the_image_runs_the_tour_with_no_compiling_and_no_writing_to_itself(tmp_
     scratch.mkdir()
     before = files(image)
     variables |= {"TMPDIR": str(scratch), "HOME": str(scratch)}
-    tour = ["sh", image / "start.sh", "sh", ROOT / "examples" / "run.sh"]
+    tour = ["sh", image / "start.sh", "sh", ROOT / "deploy" / "warm.sh"]
     assert "umbrella" in subprocess.check_output(tour, env=variables, text=True).splitlines()[-1]
     assert files(image) == before
     added = files(scratch / "treegraft-cache") - files(image / "cache")
