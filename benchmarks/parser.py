@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -63,16 +64,32 @@ def measure_import(path, workers):
         )
 
 
+def bare_halves(texts, folder):
+    """The seconds that two bare pipes take side by side, which is all that two cores can give."""
+    paths = [write_texts(texts[n::2], Path(folder, f"half{n}.jsonl")) for n in range(2)]
+    with ThreadPoolExecutor(2) as pool:
+        return max(cost.wall for cost in pool.map(measure_bare, paths))
+
+
+def measure_bare(path):
+    return measure("-c", BARE, locate_model("", "en_core_web_sm"), path)
+
+
+def write_texts(texts, path):
+    path.write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
+    return path
+
+
 def main(count=None):
     with tempfile.TemporaryDirectory() as folder, Treegraft(store=folder) as tg:
         found = tg.read_texts(sorted(DATA.glob("learner/corefl/*.csv")), where="Medium=Written")
         texts = [text.text.replace("<br/>", "\n") for text in found.texts[:count]]
-        path = Path(folder, "texts.jsonl")
-        path.write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
+        path = write_texts(texts, Path(folder, "texts.jsonl"))
         # This also fetches the model, and reads it into the disk's cache for all three.
         tg.parse("Warm up.")
-        bare = measure("-c", BARE, locate_model("", "en_core_web_sm"), path)
+        bare = measure_bare(path)
         one, two = measure_import(path, 1), measure_import(path, 2)
+        halves = bare_halves(texts, folder)
         started = time.process_time()
         for text in texts[:50]:
             tg.parse(text)
@@ -87,6 +104,7 @@ def main(count=None):
         print(f"{name:22}{cost.wall:8.1f}{cost.cpu:8.1f}{cost.peak_mb:9.0f}")
     print(f"Import over bare pipe: {one.wall / bare.wall:.2f} wall, {one.cpu / bare.cpu:.2f} CPU")
     print(f"Two workers over one:  {one.wall / two.wall:.2f} times as fast")
+    print(f"Two bare pipes over one: {bare.wall / halves:.2f} times as fast")
     print(f"tg.parse of one essay: {1000 * each:.0f} ms")
 
 
