@@ -11,6 +11,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+import psutil
 from google.protobuf.json_format import MessageToDict
 from tests.servers import Server, http
 
@@ -22,8 +23,7 @@ REQUESTS = 5
 
 
 def cpu_seconds(server: Server) -> float:
-    fields = Path(f"/proc/{server.process.pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+    return sum(psutil.Process(server.process.pid).cpu_times()[:2])
 
 
 def main() -> None:

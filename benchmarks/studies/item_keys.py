@@ -9,11 +9,11 @@ import os
 import random
 import tempfile
 from collections import Counter
-from math import sqrt
 from pathlib import Path
 from string import ascii_lowercase
 
 from google.protobuf.json_format import MessageToJson, Parse
+from scipy.stats import binomtest
 
 from treegraft import Treegraft
 from treegraft.printed_worksheets import question
@@ -99,14 +99,8 @@ def score(answers: Path, key: Path) -> None:
             print(f"{number}. {' | '.join(question(item))}\n   key {item.answers}, reader {found}")
     for group in (*AUTOMATIC, "transfer error", "general", "all"):
         print(f"{group:16}{sound[group]:4} of {total[group]}")
-    low, high = wilson(sound["all"], total["all"])
+    low, high = binomtest(sound["all"], total["all"]).proportion_ci(method="wilson")
     print(f"{sound['all'] / total['all']:.1%} (95% interval {low:.1%} to {high:.1%})")
-
-
-def wilson(successes: int, trials: int, z: float = 1.96) -> tuple[float, float]:
-    centre = (successes + z**2 / 2) / (trials + z**2)
-    spread = z * sqrt(successes * (trials - successes) / trials + z**2 / 4) / (trials + z**2)
-    return centre - spread, centre + spread
 
 
 def main() -> None:

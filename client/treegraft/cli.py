@@ -1,6 +1,5 @@
 """The `treegraft` command. Each module of `treegraft.commands` is a command or a group of them."""
 
-import gc
 import importlib
 import pkgutil
 import sys
@@ -104,7 +103,4 @@ def run(arguments: Sequence[str]) -> int:
 
 def main() -> None:
     tune_process()
-    status = run(sys.argv[1:])
-    # The collection at exit would take up to 0.3 s.
-    gc.freeze()
-    sys.exit(status)
+    sys.exit(run(sys.argv[1:]))

@@ -1,6 +1,5 @@
 """The entry point of every worker: python -m treegraft.worker PROJECT OPERATION ATTEMPT."""
 
-import gc
 import sys
 
 from treegraft.process import tune_process
@@ -14,8 +13,4 @@ if __name__ == "__main__":
 
     project, operation, attempt, *flags = sys.argv[1:]
     node = worker_node(load_settings())
-    try:
-        run_worker(node, project, operation, int(attempt), tied="--tied" in flags)
-    finally:
-        # The collection at exit takes 0.3 s once numba is loaded.
-        gc.freeze()
+    run_worker(node, project, operation, int(attempt), tied="--tied" in flags)

@@ -51,6 +51,18 @@ class View:
     lifted: int = 0
     """The trees whose crossing arcs were lifted."""
 
+    @classmethod
+    def concatenate(cls, views: Sequence["View"], spec: ViewSpec) -> "View":
+        """All the trees in order. Each keeps its row."""
+        none = np.zeros(0, np.int32)
+        rows, sentences, starts, ends = (
+            np.concatenate([none, *(getattr(view, name) for view in views)], dtype=np.int32)
+            for name in _PLACES
+        )
+        trees = Treebank.concatenate([view.trees for view in views])
+        filtered, lifted = sum(view.filtered for view in views), sum(view.lifted for view in views)
+        return cls(trees, rows, sentences, starts, ends, spec, filtered, lifted)
+
     def leaf_starts(self) -> Int64Array:
         """Each tree's first place in ``starts`` and ``ends``, and then the number of leaves."""
         return offsets(self.trees.sizes == 1)[self.trees.starts]

@@ -65,7 +65,7 @@ def input_files(paths: Paths) -> list[pb.InputFile]:
 
 
 def _options(options: dict[str, Any]) -> pb.IntakeOptions:
-    return pb.IntakeOptions(where=listed(options.pop("where", None) or ()), **options)
+    return pb.IntakeOptions(where=listed(options.pop("where", None)), **options)
 
 
 class ParserApi(Connection):

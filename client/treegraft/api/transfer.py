@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from treegraft.arguments import StrPath
+from treegraft.arguments import StrPath, listed
 from treegraft.connection import (
     Connection,
     file_chunks,
@@ -47,7 +47,7 @@ class TransferApi(Connection):
             raise InvalidArgument(f"{clusters} is empty.", "EMPTY_FILE")
         request = pb.DiscoverTransferRequest(
             name=name,
-            corpora=[corpora] if isinstance(corpora, str) else corpora,
+            corpora=listed(corpora),
             natives=natives,
             clusters=table,
             **options,

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -21,7 +20,6 @@ from treegraft_shared.fragments import Fragments
 from treegraft_shared.jobs import Job
 from treegraft_shared.kernels import IntArray
 from treegraft_shared.productions import Productions
-from treegraft_shared.trees import Treebank
 from treegraft_shared.views import View, ViewSpec, cache_key, fetch_views
 
 _UNKINGS_BY_COUNT = ("signatures", "threshold")
@@ -48,12 +46,7 @@ class Induction:
                 view = view.of_rows(dataset.rows[texts])
                 rows = texts[dataset.rows[texts].searchsorted(view.rows)]
                 parts.append(replace(view, rows=rows.astype(np.int32)))
-            places: dict[str, Any] = {
-                name: np.concatenate([getattr(part, name) for part in parts])
-                for name in ("rows", "sentences", "starts", "ends")
-            }
-            trees = Treebank.concatenate([part.trees for part in parts])
-            joined = View(trees, spec=whole[0].spec, **places)
+            joined = View.concatenate(parts, whole[0].spec)
             self._views[key] = self._views[cache_key(joined.spec)] = joined
         return self._views[key]
 

@@ -13,7 +13,7 @@ from treegraft_shared.catalogue import Catalogue
 from treegraft_shared.corpora import Corpus, open_corpus
 from treegraft_shared.errors import FailedPrecondition, InvalidArgument
 from treegraft_shared.tables import column_key
-from treegraft_shared.trees import Treebank, offsets
+from treegraft_shared.trees import offsets
 from treegraft_shared.views import View, ViewSpec, fetch_views
 
 
@@ -88,14 +88,7 @@ class Selection:
             view = whole.pop(0).of_rows(chosen)
             numbers = first + np.searchsorted(chosen, view.rows)
             views.append(replace(view, rows=numbers.astype(np.int32)))
-        if len(views) == 1:
-            return views[0]
-        rows, sentences, starts, ends = (
-            np.concatenate([getattr(view, name) for view in views])
-            for name in ("rows", "sentences", "starts", "ends")
-        )
-        trees = Treebank.concatenate([view.trees for view in views])
-        return View(trees, rows, sentences, starts, ends, views[0].spec)
+        return views[0] if len(views) == 1 else View.concatenate(views, views[0].spec)
 
 
 def _check_choice(corpus: Corpus, choice: TextChoice) -> None:

@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum, auto
 from itertools import chain
 
@@ -74,13 +74,13 @@ class Composer:
         placed = [pair for pair in found if kind != "choice" or shares_gap(*pair)]
         for source, change in placed[:_COMPARED]:
             if self._checker.doubts(source, change, TRANSFER_MARGIN) and (
-                made := self._first(iter([self._make(kind, source, practised, change)]))
+                made := self._first([self._make(kind, source, practised, change)])
             ):
                 self._planted.add(_wording(change))
                 return made
         return None
 
-    def _first(self, attempts: Iterator[pb.Item | None]) -> pb.Item | None:
+    def _first(self, attempts: Iterable[pb.Item | None]) -> pb.Item | None:
         made = next(filter(None, attempts), None)
         if made:
             for text in sentences_of(made):

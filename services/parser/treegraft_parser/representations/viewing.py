@@ -21,7 +21,7 @@ from treegraft_shared.dependency_form import add_dependency_tree, projective_hea
 from treegraft_shared.errors import FailedPrecondition, InvalidArgument
 from treegraft_shared.function_words import FUNCTION_WORDS, UNK
 from treegraft_shared.sentences import Sentence, Word
-from treegraft_shared.trees import Treebank, TreebankBuilder, escape, ranges
+from treegraft_shared.trees import TreebankBuilder, escape, ranges
 from treegraft_shared.views import REPRESENTATIONS, UNKINGS, View, ViewSpec
 
 if TYPE_CHECKING:
@@ -68,7 +68,8 @@ def make_view(
         )
         trees = splits.annotate(part.trees) if splits else part.trees
         parts.append(replace(part, trees=trees, rows=part.rows + np.int32(first)))
-    trees = Treebank.concatenate([part.trees for part in parts])
+    whole = View.concatenate(parts, spec)
+    trees = whole.trees
     spec = ViewSpec.FromString(spec.SerializeToString())
     if counts_words(spec):
         # UNK keeps the list from being empty, and so from being learned again on new texts.
@@ -77,20 +78,7 @@ def make_view(
         trees = unk_leaves(trees, spec.unk, {w.lower() for w in spec.kept_words} or FUNCTION_WORDS)
     elif spec.unk != "none":
         trees = unk_leaves(trees, spec.unk, set(map(escape, spec.kept_words)))
-
-    def joined(field: Callable[[View], np.ndarray]) -> np.ndarray:
-        return np.concatenate([np.zeros(0, np.int32), *map(field, parts)], dtype=np.int32)
-
-    return View(
-        trees,
-        joined(lambda part: part.rows),
-        joined(lambda part: part.sentences),
-        joined(lambda part: part.starts),
-        joined(lambda part: part.ends),
-        spec,
-        sum(part.filtered for part in parts),
-        sum(part.lifted for part in parts),
-    )
+    return replace(whole, trees=trees, spec=spec)
 
 
 def _places(table: pa.Table) -> tuple[np.ndarray, np.ndarray]:
